@@ -1,0 +1,1 @@
+"""Static files, installed as the package `dpscope_assets`."""

@@ -1,0 +1,1 @@
+"""The front ends: the page and the command line."""

@@ -1,0 +1,1 @@
+"""One module a plot: arrays in, figure out."""

@@ -1,0 +1,33 @@
+"""Dirichlet-process clustering of read counts, and of measurements with their own uncertainty."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sampler.data import Counts, Measurements
+    from sampler.errors import InputError
+    from sampler.formats.reading import read
+    from sampler.result import Result
+    from sampler.run import Run, fit, start
+    from sampler.settings import Settings
+
+__all__ = ["Counts", "InputError", "Measurements", "Result", "Run", "Settings", "fit", "read", "start"]
+
+# Imported on first use, so that `dpscope --help` does not wait for numba and pandas.
+_HOMES = {
+    "Counts": "data",
+    "InputError": "errors",
+    "Measurements": "data",
+    "Result": "result",
+    "Run": "run",
+    "Settings": "settings",
+    "fit": "run",
+    "read": "formats.reading",
+    "start": "run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sampler' has no attribute {name!r}")
+    return getattr(import_module(f"sampler.{_HOMES[name]}"), name)

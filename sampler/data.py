@@ -1,0 +1,176 @@
+"""Validated inputs: read counts, and measurements with their variances."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sampler.errors import InputError
+
+MAX_DEPTH = 10**9
+
+
+class Data:
+    """N items observed in M samples (or dimensions).
+
+    `roster` has one entry for every input item, in input order: the reason that it was left out, or "".
+    """
+
+    ids: pd.Index
+    samples: pd.Index
+    roster: pd.Series
+    values: np.ndarray
+    """N x M observations, NaN where missing. VAFs for read counts."""
+    variances: np.ndarray
+    """N x M sampling variances of `values`, NaN where missing."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.ids), len(self.samples)
+
+    def __repr__(self) -> str:
+        return "{}({:,} items x {:,} samples)".format(type(self).__name__, *self.shape)
+
+    def _adopt(
+        self, first: Any, second: Any, sources: Sequence[str], roster: pd.Series | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Take the names of two tables, and return their numbers in one order."""
+        left, right = _frame(first, sources[0]), _frame(second, sources[1])
+        if all(isinstance(table, pd.DataFrame | pd.Series) for table in (first, second)):
+            _match(left.index, right.index, "row", sources)
+            if left.shape[1] > 1 or right.shape[1] > 1:
+                _match(left.columns, right.columns, "column", sources)
+                right = right[left.columns]
+            right = right.loc[left.index]
+        elif left.shape != right.shape:
+            raise InputError(
+                f"{sources[0]} has shape {left.shape} but {sources[1]} has shape {right.shape}. "
+                "Give both one row an item and one column a sample."
+            )
+        named = right if isinstance(second, pd.DataFrame) and not isinstance(first, pd.DataFrame) else left
+        self.ids, self.samples = named.index, named.columns
+        self.roster = pd.Series("", index=self.ids) if roster is None else roster
+        return self._numbers(left, sources[0]), self._numbers(right, sources[1])
+
+    def _numbers(self, table: pd.DataFrame, source: str) -> np.ndarray:
+        numbers = table.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+        unread = np.isnan(numbers) & table.notna().to_numpy()
+        if unread.any():
+            self._refuse(unread, source, table.to_numpy(), "is not a number. Correct it or leave it empty.")
+        return np.array(numbers, order="C")
+
+    def _refuse(self, bad: np.ndarray, source: str, cells: np.ndarray, problem: str) -> None:
+        """Raise for the first bad cell, if there is one."""
+        if not bad.any():
+            return
+        row, column = np.argwhere(bad)[0]
+        cell = cells[row, column]
+        shown = f"{cell:.12g}" if isinstance(cell, float) else repr(cell)
+        others = f" {bad.sum():,} cells have this fault." if bad.sum() > 1 else ""
+        raise InputError(
+            f"{source}, row {self.ids[row]!r}, column {self.samples[column]!r}: {shown} {problem}{others}"
+        )
+
+
+class Counts(Data):
+    """Variant reads and total depth of N mutations in M samples. A missing cell is depth 0.
+
+    DataFrames are matched by their row and column names; `sources` names the two in error messages.
+    """
+
+    def __init__(
+        self,
+        alt: Any,
+        depth: Any,
+        *,
+        sources: Sequence[str] = ("alt", "depth"),
+        roster: pd.Series | None = None,
+    ) -> None:
+        alt, depth = self._adopt(alt, depth, sources, roster)
+        for reads, source in zip((alt, depth), sources, strict=True):
+            self._refuse(reads < 0, source, reads, "is negative. Give a number of reads, or leave it empty.")
+            self._refuse(reads > MAX_DEPTH, source, reads, f"is above the limit of {MAX_DEPTH:,} reads.")
+            self._refuse(reads % 1 > 0, source, reads, "is not a whole number. Give reads, not fractions.")
+        self._refuse(
+            alt > depth,
+            sources[0],
+            alt,
+            f"variant reads are more than the depth in {sources[1]}. "
+            "Give total depth, not reference reads, and check that the two are not swapped.",
+        )
+        missing = np.isnan(alt) | np.isnan(depth)
+        self.alt: np.ndarray = np.where(missing, 0, alt).astype(np.int32)
+        self.depth: np.ndarray = np.where(missing, 0, depth).astype(np.int32)
+        if not self.depth.any():
+            raise InputError(f"{sources[1]} has no reads: every depth is 0 or empty. Check the file.")
+
+    @property
+    def values(self) -> np.ndarray:  # type: ignore[override]
+        return self.alt / np.where(self.depth > 0, self.depth, np.nan)
+
+    @property
+    def variances(self) -> np.ndarray:  # type: ignore[override]
+        # Half a read each way keeps a VAF of 0 or 1 from looking exact.
+        vaf = (self.alt + 0.5) / (self.depth + 1.0)
+        return vaf * (1 - vaf) / np.where(self.depth > 0, self.depth, np.nan)
+
+
+class Measurements(Data):
+    """N x M values, each with its own variance. Variance 0 is an exact value; NaN is a missing one.
+
+    DataFrames are matched by their row and column names; `sources` names the two in error messages.
+    """
+
+    def __init__(
+        self,
+        values: Any,
+        variances: Any,
+        *,
+        sources: Sequence[str] = ("values", "variances"),
+        roster: pd.Series | None = None,
+    ) -> None:
+        values, variances = self._adopt(values, variances, sources, roster)
+        self._refuse(np.isinf(values), sources[0], values, "is not finite. Leave a missing value empty.")
+        self._refuse(variances < 0, sources[1], variances, "is negative. Give 0 for an exact value, or more.")
+        self._refuse(
+            np.isnan(variances) & ~np.isnan(values),
+            sources[1],
+            variances,
+            "(empty) stands beside a value. Give its uncertainty, 0 if exact, or empty the value too.",
+        )
+        missing = np.isnan(values) | np.isinf(variances)
+        if missing.all():
+            raise InputError(f"{sources[0]} has no values: every cell is empty. Check the file.")
+        self.values = np.where(missing, np.nan, values)
+        self.variances = np.where(missing, np.nan, variances)
+
+
+def _frame(table: Any, source: str) -> pd.DataFrame:
+    """A table with unique names as text. Arrays are numbered from 1; one dimension is one sample."""
+    try:
+        frame = pd.DataFrame(table)
+    except ValueError as error:
+        raise InputError(f"{source} is not a table. Give one row an item and one column a sample.") from error
+    if frame.empty:
+        raise InputError(f"{source} has no {'columns' if len(frame) else 'rows'} of data. Check the file.")
+    if not isinstance(table, pd.DataFrame | pd.Series):
+        frame.index, frame.columns = frame.index + 1, [f"sample {j + 1}" for j in range(frame.shape[1])]
+    frame = frame.set_axis(frame.index.to_flat_index().astype(str)).set_axis(frame.columns.map(str), axis=1)
+    for kind, names in (("row", frame.index), ("column", frame.columns)):
+        if names.has_duplicates:
+            raise InputError(
+                f"{source} has more than one {kind} named {names[names.duplicated()][0]!r}. "
+                "Remove or rename the repeat."
+            )
+    return frame
+
+
+def _match(left: pd.Index, right: pd.Index, kind: str, sources: Sequence[str]) -> None:
+    for names, others, (has, lacks) in ((left, right, sources), (right, left, sources[::-1])):
+        absent = names[~names.isin(others)]
+        if len(absent):
+            more = f" (and {len(absent) - 1:,} more)" if len(absent) > 1 else ""
+            raise InputError(
+                f"{has} has {kind} {absent[0]!r}{more}, which {lacks} lacks. Give both the same {kind} names."
+            )

@@ -1,0 +1,1 @@
+"""Markov moves on the partition, each written once for all likelihoods."""

@@ -1,0 +1,149 @@
+"""Every setting, declared once. The widgets, the command line and the docs are made from this."""
+
+from typing import TYPE_CHECKING, Any
+
+import param
+
+from sampler.errors import InputError
+
+if TYPE_CHECKING:
+    from sampler.data import Data
+
+GAUSSIAN_ONLY = ("kappa0", "alpha0", "beta0_scale", "ignore_uncertainty")
+RESTARTING = ("model", "algorithm", "chains", "seed")
+"""Changing one of these starts the chains afresh."""
+
+ALPHA_PRIORS = {"binomial": (0.01, 0.01), "gaussian": (3.0, 4.0)}
+"""Each paper's shape and rate."""
+
+
+class Settings(param.Parameterized):
+    """What a run depends on besides its data. None and "auto" are filled in by `resolved`."""
+
+    model = param.Selector(
+        default="auto",
+        objects=["auto", "binomial", "gaussian"],
+        label="Model",
+        doc="Binomial for read counts, Gaussian for measurements. Gaussian also takes counts, as VAFs.",
+    )
+    alpha_shape = param.Number(
+        default=None,
+        bounds=(1e-3, 1e3),
+        softbounds=(0.01, 100),
+        label="α prior: shape",
+        doc="Larger expects more clusters. Default: 0.01 for binomial, 3 for Gaussian.",
+    )
+    alpha_rate = param.Number(
+        default=None,
+        bounds=(1e-3, 1e3),
+        softbounds=(0.01, 100),
+        label="α prior: rate",
+        doc="Larger expects fewer clusters. Default: 0.01 for binomial, 4 for Gaussian.",
+    )
+    kappa0 = param.Number(
+        default=0.5,
+        bounds=(1e-4, 1e4),
+        softbounds=(0.001, 10),
+        label="κ₀",
+        doc="Smaller lets clusters sit further from the centre.",
+    )
+    alpha0 = param.Number(
+        default=2.0,
+        bounds=(0.25, 1e3),
+        softbounds=(0.5, 100),
+        label="α₀",
+        doc="Larger makes clusters narrower and more alike.",
+    )
+    beta0_scale = param.Number(
+        default=0.2,
+        bounds=(1e-6, 1e3),
+        softbounds=(0.001, 10),
+        label="β₀ scale",
+        doc="Larger expects wider clusters.",
+    )
+    ignore_uncertainty = param.Boolean(
+        default=False, label="Ignore uncertainty", doc="Treat every value as exact (DPMZeroUnc)."
+    )
+    max_clusters = param.Integer(
+        default=100, bounds=(1, 250), label="Most clusters, C", doc="The number of clusters never exceeds this."
+    )
+    iterations = param.Integer(
+        default=None,
+        bounds=(1, 10**9),
+        softbounds=(100, 10**6),
+        label="Iterations",
+        doc="For each chain, burn-in included. Default: set by the model and the size of the data.",
+    )
+    burn_in = param.Number(
+        default=0.5, bounds=(0, 0.99), label="Burn-in", doc="The fraction of the iterations to discard."
+    )
+    thin = param.Integer(
+        default=None,
+        bounds=(1, 10**9),
+        label="Thin",
+        doc="Keep one draw in this many. Default: as many as fit a fixed budget.",
+    )
+    chains = param.Integer(default=2, bounds=(1, 16), label="Chains", doc="Independent chains, a thread each.")
+    seed = param.Integer(
+        default=1, bounds=(0, 2**32 - 1), label="Seed", doc="The same seed gives the same result."
+    )
+    algorithm = param.Selector(
+        default="fast",
+        objects=["fast", "published"],
+        label="Algorithm",
+        doc="dpscope's sampler, or the paper's. Both have the same posterior.",
+    )
+    split_merge = param.Boolean(
+        default=True, label="Split-merge moves", doc="Propose to split and merge whole clusters."
+    )
+    loss = param.Selector(
+        default="pear",
+        objects=["pear", "vi"],
+        label="Point estimate",
+        doc="Best expected adjusted Rand index (pear), or least expected variation of information (vi).",
+    )
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.param if name != "name"}
+
+    def replace(self, **changes: Any) -> "Settings":
+        """A copy with these changes, or an InputError that names the bad one."""
+        values = self.as_dict()
+        copy = Settings(**values)
+        for name, value in changes.items():
+            if name not in values:
+                raise InputError(f"There is no setting {name!r}. The settings are: {', '.join(values)}.")
+            try:
+                setattr(copy, name, value.item() if hasattr(value, "item") else value)
+            except ValueError as error:
+                raise InputError(f"{name} must be {_allowed(self.param[name])}, not {value!r}.") from error
+        return copy
+
+    def resolved(self, data: "Data") -> "Settings":
+        """A copy with every default that depends on the data filled in."""
+        counts = hasattr(data, "depth")
+        model = self.model if self.model != "auto" else "binomial" if counts else "gaussian"
+        if model == "binomial" and not counts:
+            raise InputError("The binomial model needs read counts. Use model 'gaussian' for measurements.")
+        shape, rate = ALPHA_PRIORS[model]
+        return self.replace(
+            model=model,
+            alpha_shape=self.alpha_shape or shape,
+            alpha_rate=self.alpha_rate or rate,
+            iterations=self.iterations or _default_iterations(model, *data.shape),
+        )
+
+
+def _default_iterations(model: str, items: int, samples: int) -> int:
+    """About the same work whatever the size, to one significant figure."""
+    most = 40_000 if model == "gaussian" else 20_000
+    return int(float(f"{min(max(4e8 / (items * (samples + 10)), 2_000), most):.0e}"))
+
+
+def _allowed(parameter: Any) -> str:
+    if isinstance(parameter, param.Selector):
+        return "one of " + ", ".join(map(repr, parameter.objects))
+    if isinstance(parameter, param.Boolean):
+        return "True or False"
+    kind = "a whole number" if isinstance(parameter, param.Integer) else "a number"
+    return "{} from {:,} to {:,}".format(kind, *parameter.bounds)
