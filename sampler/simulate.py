@@ -1,0 +1,150 @@
+"""Simulated examples, each with its truth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sampler.data import Counts, Data, Measurements
+
+
+@dataclass(frozen=True)
+class Simulated:
+    data: Data
+    truth: np.ndarray
+    """The true cluster of each item, counted from 1."""
+    positions: np.ndarray
+    """K x M true VAFs or means. Row k - 1 belongs to cluster k."""
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    description: str
+    generator: Callable[..., Simulated]
+
+    def make(self, seed: int = 1, **options: Any) -> Simulated:
+        return self.generator(seed=seed, **options)
+
+
+def tumour(seed: int = 1, *, items: int = 2_000, depth: float = 150) -> Simulated:
+    """Six nested clones of a diploid tumour, sampled at diagnosis and at relapse.
+
+    Clone 1 is the founder, 2 and 3 are its children, 4 and 5 descend from 2, and 6 from 3.
+    """
+    cell_fractions = np.array([[1, 1], [0.68, 0.3], [0.26, 0.68], [0.42, 0], [0.2, 0.24], [0, 0.44]])
+    purity = np.array([0.92, 0.86])
+    shares = np.array([0.28, 0.17, 0.19, 0.13, 0.09, 0.14])
+    positions = cell_fractions * purity / 2
+    return _counts(np.random.default_rng(seed), positions, shares, items, depth, ["diagnosis", "relapse"])
+
+
+def microdissections(
+    seed: int = 1, *, items: int = 2_000, samples: int = 15, clones: int | None = None, depth: float = 40
+) -> Simulated:
+    """Neighbouring cuts of a tissue, with the branches of a random clone tree as clusters.
+
+    A branch covers a run of cuts, which its two children divide. There are at most 2 x samples - 1
+    branches; the default is four for every five samples.
+    """
+    rng = np.random.default_rng(seed)
+    clones = max(1, round(0.8 * samples)) if clones is None else clones
+    if not 1 <= clones < 2 * samples:
+        raise ValueError(f"clones must be from 1 to {2 * samples - 1} for {samples} samples, not {clones}.")
+    branches = [(0, samples, rng.uniform(0.85, 1, samples))]
+    tips = list(branches)
+    while len(branches) < clones:
+        widest = max(range(len(tips)), key=lambda k: tips[k][1] - tips[k][0])
+        first, end, fractions = tips.pop(widest)
+        cut = first + 1 + rng.binomial(end - first - 2, 0.5)
+        for start, stop in ((first, cut), (cut, end)):
+            child = np.zeros(samples)
+            child[start:stop] = fractions[start:stop] * rng.uniform(0.8, 1, stop - start)
+            tips.append((start, stop, child))
+            branches.append(tips[-1])
+    positions = np.array([fractions for _, _, fractions in branches[:clones]]) / 2
+    shares = rng.uniform(1, 4, clones)
+    return _counts(rng, positions, shares / shares.sum(), items, depth, _names("cut", samples))
+
+
+def three_clusters(seed: int = 1, *, uncertainty: float = 5, noise: float = 4, items: int = 30) -> Simulated:
+    """The simulation of Nicholls, Kirk and Wallace (2024), whose U is `uncertainty` and N is `noise`.
+
+    z_i ~ N(mu_k, N), sigma_i^2 ~ Gamma(shape 1/2, scale 2U), x_i ~ N(z_i, sigma_i^2).
+    """
+    rng = np.random.default_rng(seed)
+    corner = 5 * (1 + np.sqrt(3))
+    positions = np.array([[10, 0], [0, 10], [corner, corner]])
+    cluster = rng.integers(3, size=items)
+    latent = rng.normal(positions[cluster], np.sqrt(noise))
+    variances = rng.gamma(0.5, 2 * uncertainty, (items, 1)).repeat(2, axis=1)
+    data = _measurements(rng, latent, variances, _names("point", items), ["x", "y"])
+    return Simulated(data, cluster + 1, positions)
+
+
+def traits(seed: int = 1, *, items: int = 60, dimensions: int = 13, clusters: int = 5) -> Simulated:
+    """Traits scored on components, each from a study of its own size: variances differ a hundredfold."""
+    rng = np.random.default_rng(seed)
+    positions = rng.normal(0, 1, (clusters, dimensions))
+    cluster = rng.permutation(np.arange(items) % clusters)
+    latent = rng.normal(positions[cluster], 0.3)
+    variances = 10 ** rng.uniform(-2, 0.3, (items, 1)) * rng.uniform(0.7, 1.3, dimensions)
+    data = _measurements(rng, latent, variances, _names("trait", items), _names("PC", dimensions))
+    return Simulated(data, cluster + 1, positions)
+
+
+def _counts(
+    rng: np.random.Generator,
+    positions: np.ndarray,
+    shares: np.ndarray,
+    items: int,
+    mean_depth: float,
+    samples: list[str],
+) -> Simulated:
+    cluster = rng.choice(len(shares), items, p=shares)
+    # Coverage varies by locus and by sample, as it does in a sequencing run.
+    coverage = mean_depth * rng.gamma(25, 1 / 25, (items, 1)) * rng.uniform(0.85, 1.15, len(samples))
+    depth = rng.poisson(coverage)
+    alt = rng.binomial(depth, positions[cluster])
+    table = partial(pd.DataFrame, index=pd.Index(_names("mut", items)), columns=samples)
+    return Simulated(Counts(table(alt), table(depth)), cluster + 1, positions)
+
+
+def _measurements(
+    rng: np.random.Generator, latent: np.ndarray, variances: np.ndarray, ids: list[str], columns: list[str]
+) -> Measurements:
+    table = partial(pd.DataFrame, index=pd.Index(ids), columns=columns)
+    return Measurements(table(rng.normal(latent, np.sqrt(variances))), table(variances))
+
+
+def _names(stem: str, count: int) -> list[str]:
+    width = len(str(count))
+    return [f"{stem}{number:0{width}}" for number in range(1, count + 1)]
+
+
+EXAMPLES = {
+    "tumour": Example(
+        "Tumour, two samples", "Simulated: 2,000 mutations in six nested clones, at 150x.", tumour
+    ),
+    "microdissections": Example(
+        "Microdissections",
+        "Simulated: 2,000 mutations on 12 branches of a clone tree, in 15 cuts at 40x.",
+        microdissections,
+    ),
+    "microdissections-large": Example(
+        "Microdissections, large",
+        "Simulated: 50,000 mutations on 21 branches of a clone tree, in 15 cuts at 40x.",
+        partial(microdissections, items=50_000, clones=21),
+    ),
+    "three-clusters": Example(
+        "Three clusters",
+        "Simulated as in the DPMUnc paper: 30 points, each with its own uncertainty.",
+        three_clusters,
+    ),
+    "traits": Example(
+        "Traits, 13 dimensions", "Simulated: 60 traits in five groups, some far noisier than others.", traits
+    ),
+}
