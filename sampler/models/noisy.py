@@ -1,0 +1,158 @@
+"""Measurements scored with both the latent points and the cluster means integrated out.
+
+Given rho2, x_i ~ N(mu, v_i) with v_i = rho2 + sigma2_i, so mu has precision P = kappa0 / rho2 + sum(1 / v_i)
+and mean m = sum(x_i / v_i) / P, and a further item is N(m, v_i + 1 / P). Dimensions are independent.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from sampler.compiled import inline, kernel, with_methods
+from sampler.lanes import WIDTH, Lanes, aligned, count_from, if_equal, if_less, load, spread, store, total
+from sampler.models.normal import WIDEST, Normal, draw_latents
+from sampler.special import log, log_gamma
+
+
+@with_methods
+class Noisy(NamedTuple):
+    """A new cluster's rho2 has no closed-form posterior, so it is proposed from a fitted inverse gamma."""
+
+    latent: Normal
+    shapes: np.ndarray  # N x M: each item's proposal
+    scales: np.ndarray
+    alone: np.ndarray  # N log importance weights at the proposals' centres
+    precisions: np.ndarray  # cluster x dimension: P
+    sums: np.ndarray  # cluster x dimension: sum(x / v)
+    tables: np.ndarray  # dimension x (m, 1 / P, rho2) x cluster
+
+    @classmethod
+    def build(cls, latent: Normal) -> "Noisy":
+        items, slots = len(latent.values), len(latent.positions)
+        inflation = 1 + 1 / latent.kappa0
+        shapes, scales = np.full_like(latent.values, latent.alpha0), np.full_like(latent.values, latent.beta0)
+        for _ in range(4):
+            # Match the slope of the log posterior of log rho2 at the proposal's own mode.
+            signal = inflation * scales / (inflation * scales + shapes * latent.variances)
+            shapes = latent.alpha0 + signal / 2
+            scales = latent.beta0 + (signal * latent.values) ** 2 / (2 * inflation)
+        return cls(
+            latent=latent,
+            shapes=shapes,
+            scales=scales,
+            alone=np.full(items, np.nan),
+            precisions=aligned(slots, latent.samples),
+            sums=aligned(slots, latent.samples),
+            tables=aligned(latent.samples, 3, slots, fill=1.0),
+        )
+
+    def prepare(self, labels: np.ndarray, clusters: int) -> None:
+        if math.isnan(self.alone[0]):
+            for item in range(len(labels)):
+                self.alone[item] = _log_weight(self, item, -1)
+        for cluster in range(clusters):
+            _reset(self, cluster)
+        for item in range(len(labels)):
+            _add(self, np.intp(labels[item]), item, 1.0)
+        for cluster in range(clusters):
+            _tabulate(self, cluster)
+
+    def score(self, item: int, own: int, first: int) -> Lanes:
+        """-(d^2 / t + log t) / 2 with d = x - m and t = v + 1 / P.
+
+        Leaving the item out of its own cluster gives t = v - 1 / P, and log(v^2 / t) for log t.
+        """
+        latent, row = self.latent, np.uintp(item)
+        sign = if_equal(count_from(first), own, -1.0, 1.0)
+        result = spread(0.0)
+        for start in range(0, latent.samples, 8):  # one logarithm for every eight dimensions
+            product_t, product_v = spread(1.0), spread(1.0)
+            for j in range(start, min(start + 8, latent.samples)):
+                d = latent.values[row, np.uintp(j)] - load(self.tables, (j, 0, first))
+                v = latent.variances[row, np.uintp(j)] + load(self.tables, (j, 2, first))
+                t = v + sign * load(self.tables, (j, 1, first))
+                result += d * d / t
+                product_t *= t
+                product_v *= v
+            result += log(if_less(sign, 0.0, product_v / product_t * product_v, product_t))
+        return -0.5 * result
+
+    def log_alone(self, item: int) -> float:
+        return self.alone[item]
+
+    def open(self, cluster: int, item: int, rng: Generator) -> None:
+        for j in range(self.latent.samples):
+            rho2 = self.scales[item, j] / rng.standard_gamma(self.shapes[item, j])
+            self.latent.positions[cluster, 1, j] = min(rho2, WIDEST)
+        _reset(self, cluster)
+
+    def excess(self, cluster: int, item: int) -> float:
+        return _log_weight(self, item, cluster) - self.alone[item]
+
+    def move(self, item: int, old: int, new: int) -> None:
+        _add(self, old, item, -1.0)
+        _add(self, new, item, 1.0)
+        _tabulate(self, old)
+        _tabulate(self, new)
+
+    def settle(self, labels: np.ndarray, top: int, rng: Generator) -> None:
+        """Draw what the sweep integrated out: mu ~ N(m, 1 / P), then the latent points."""
+        for cluster in range(top):
+            for j in range(self.latent.samples):
+                deviation = math.sqrt(self.tables[j, 1, cluster]) * rng.standard_normal()
+                self.latent.positions[cluster, 0, j] = self.tables[j, 0, cluster] + deviation
+        draw_latents(self.latent, labels, top, rng)
+
+    def conjugate(self) -> Normal:
+        return self.latent
+
+
+@inline
+def _reset(model: Noisy, cluster: int) -> None:
+    for j in range(0, model.latent.width, WIDTH):
+        store(
+            model.precisions,
+            (cluster, j),
+            model.latent.kappa0 / load(model.latent.positions, (cluster, 1, j)),
+        )
+        store(model.sums, (cluster, j), spread(0.0))
+
+
+@inline
+def _add(model: Noisy, cluster: int, item: int, sign: float) -> None:
+    latent = model.latent
+    for j in range(0, latent.width, WIDTH):
+        weight = sign / (load(latent.positions, (cluster, 1, j)) + load(latent.variances, (item, j)))
+        store(model.precisions, (cluster, j), load(model.precisions, (cluster, j)) + weight)
+        store(
+            model.sums, (cluster, j), load(model.sums, (cluster, j)) + weight * load(latent.values, (item, j))
+        )
+
+
+@inline
+def _tabulate(model: Noisy, cluster: int) -> None:
+    k = np.uintp(cluster)
+    for j in range(model.latent.samples):
+        slack = 1 / model.precisions[k, j]
+        model.tables[j, 0, k] = model.sums[k, j] * slack
+        model.tables[j, 1, k] = slack
+        model.tables[j, 2, k] = model.latent.positions[k, 1, j]
+
+
+@kernel
+def _log_weight(model: Noisy, item: int, cluster: int) -> float:
+    """log(prior x likelihood / proposal) of a lone item at a cluster's rho2, or at the proposal's mode for -1."""
+    latent = model.latent
+    prior = latent.alpha0 * math.log(latent.beta0) - math.lgamma(latent.alpha0)
+    result = spread(0.0)
+    for j in range(0, latent.width, WIDTH):
+        shape, scale = load(model.shapes, (item, j)), load(model.scales, (item, j))
+        rho2 = scale / shape if cluster < 0 else load(latent.positions, (cluster, 1, j))
+        x = load(latent.values, (item, j))
+        v = rho2 * (1 + 1 / latent.kappa0) + load(latent.variances, (item, j))
+        odds = prior - shape * log(scale) + log_gamma(shape)
+        odds += (shape - latent.alpha0) * log(rho2) + (scale - latent.beta0) / rho2
+        result += if_less(count_from(j), latent.samples, odds - 0.5 * (x * x / v + log(v)), 0.0)
+    return total(result)

@@ -1,0 +1,203 @@
+"""Dahl's (2003) sequentially allocated split-merge move, with positions integrated out.
+
+A split of n items into n_a and n_b is accepted with probability
+
+    min(1, posterior ratio x selection ratio / q),
+
+and the merge that undoes it with the reciprocal. q is the probability of dealing the items, in random order,
+to the two anchors as they lie in the split state. Dahl takes two items at random as anchors, so that the
+selection ratio is 1. The default takes clusters at random, so that small ones get their turn.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from sampler.compiled import inline, kernel
+from sampler.models.likelihood import Conjugate
+from sampler.partition import Partition, clear_row, close_gaps, copy_row, relabel, sum_rows
+
+
+class Proposals(NamedTuple):
+    number: int  # in each iteration
+    split_share: float  # the probability that one is a split, unless `dahl`
+    dahl: bool  # anchors at random and exact predictive densities, as published
+
+
+@kernel
+def split_merge(
+    model: Conjugate, partition: Partition, log_open: np.ndarray, proposals: Proposals, rng: Generator
+) -> None:
+    labels, sizes, marginals = partition.labels, partition.sizes, partition.weights
+    spare, stale = len(model.stats) - 2, True
+    for _ in range(proposals.number):
+        clusters = partition.count[0]
+        if stale:
+            for cluster in range(clusters):
+                marginals[cluster] = model.log_marginal(cluster, int(sizes[cluster]))
+            stale = False
+        a, b = _choose(labels, clusters, proposals, rng)
+        splitting = a == b
+        if b < 0 or (splitting and (sizes[a] < 2 or log_open[clusters] == -np.inf)):
+            continue
+        log_u = -rng.standard_exponential()
+
+        if splitting:
+            size = _gather(partition, a, b, rng)
+            log_q, size_a = _deal(model, partition, size, -1, -np.inf, proposals.dahl, rng)
+            gain = (
+                model.log_marginal(spare, size_a)
+                + model.log_marginal(spare + 1, size - size_a)
+                - marginals[a]
+            )
+            if (
+                log_u
+                < gain + _log_odds(partition, log_open, proposals, clusters, size_a, size - size_a) - log_q
+            ):
+                _split(partition, model.stats, a, size, size_a)
+                stale = True
+        else:
+            size_a, size = int(sizes[a]), int(sizes[a] + sizes[b])
+            sum_rows(model.stats, a, b, spare)
+            gain = marginals[a] + marginals[b] - model.log_marginal(spare, size)
+            needed = (
+                log_u + gain + _log_odds(partition, log_open, proposals, clusters - 1, size_a, size - size_a)
+            )
+            if needed >= 0:  # q is at most 1, so most merges are refused without looking at an item
+                continue
+            _gather(partition, a, b, rng)
+            if _deal(model, partition, size, a, needed, proposals.dahl, rng)[0] > needed:
+                _merge(partition, model.stats, a, b)
+                stale = True
+
+
+@inline
+def _below(bound: int, rng: Generator) -> int:
+    return int(rng.random() * bound)
+
+
+@inline
+def _two_below(bound: int, rng: Generator) -> tuple[int, int]:
+    first, second = _below(bound, rng), _below(bound - 1, rng)
+    return first, second + (second >= first)
+
+
+@inline
+def _choose(labels: np.ndarray, clusters: int, proposals: Proposals, rng: Generator) -> tuple[int, int]:
+    """The same cluster twice to split it, two to merge them, or -1 for no proposal."""
+    if proposals.dahl:
+        if len(labels) < 2:
+            return -1, -1
+        first, second = _two_below(len(labels), rng)
+        return np.intp(labels[first]), np.intp(labels[second])  # type: ignore[return-value]
+    if rng.random() < proposals.split_share:
+        cluster = _below(clusters, rng)
+        return cluster, cluster
+    return _two_below(clusters, rng) if clusters > 1 else (-1, -1)
+
+
+@inline
+def _log_odds(
+    partition: Partition, log_open: np.ndarray, proposals: Proposals, merged: int, size_a: int, size_b: int
+) -> float:
+    """The prior ratio and the selection ratio of a split, from `merged` clusters to one more."""
+    size, log_gammas = size_a + size_b, partition.log_gammas
+    prior = log_open[merged] + log_gammas[size_a] + log_gammas[size_b] - log_gammas[size]
+    if proposals.dahl:
+        return prior
+    forward = proposals.split_share / (merged * size * (size - 1.0))
+    reverse = (1 - proposals.split_share) / ((merged + 1.0) * merged * size_a * size_b)
+    return prior + math.log(reverse / forward)
+
+
+@kernel
+def _gather(partition: Partition, a: int, b: int, rng: Generator) -> int:
+    """List the members of clusters a and b, with a random anchor from a first and one from b second."""
+    labels, members = partition.labels, partition.members
+    size = 0
+    for item in range(len(labels)):
+        members[np.uintp(size)] = item
+        size += (labels[item] == a) | (labels[item] == b)
+    for place, cluster in ((0, a), (1, b)):
+        skip = _below(int(partition.sizes[cluster]) - (place if a == b else 0), rng)
+        for index in range(place, size):
+            skip -= labels[members[index]] == cluster
+            if skip < 0:
+                members[place], members[index] = members[index], members[place]
+                break
+    return size
+
+
+@kernel
+def _deal(
+    model: Conjugate, partition: Partition, size: int, replay: int, floor: float, exact: bool, rng: Generator
+) -> tuple[float, int]:
+    """Deal the gathered items into the two spare rows. Returns log q and the size of the first.
+
+    Each goes to a side with weight (items there so far) x (its likelihood given them). If `replay` is a cluster,
+    its members go to the first side instead, and dealing stops once log q is below `floor`.
+    """
+    members, sides, spare = partition.members, partition.sides, len(model.stats) - 2
+    for side in range(2):
+        clear_row(model.stats, spare + side)
+        model.add(spare + side, np.intp(members[side]), 1.0)  # type: ignore[arg-type]
+        sides[side] = side
+    size_a, log_q, inverse_q, common, refresh_at = 1, 0.0, 1.0, 0.0, 2
+    for dealt in range(2, size):
+        other = dealt + _below(size - dealt, rng)
+        members[dealt], members[other] = members[other], members[dealt]
+        item, size_b = np.int64(members[dealt]), dealt - size_a
+        if dealt == refresh_at or inverse_q > 1e100:
+            log_q, inverse_q = log_q - math.log(inverse_q), 1.0
+            if log_q <= floor:
+                break
+        if dealt == refresh_at:
+            # Estimates move little once a side has many items, so they are renewed ever more rarely.
+            common = model.plug_in(spare, size_a, 0) - model.plug_in(spare + 1, size_b, 1)
+            refresh_at += 1 + dealt // 8
+        if exact:
+            lean = _log_predictive(model, spare, size_a, item) - _log_predictive(
+                model, spare + 1, size_b, item
+            )
+        else:
+            lean = common + model.lean(item)
+        weight_a = size_a * math.exp(min(max(lean, -200.0), 200.0))
+        weight = weight_a + size_b
+        to_a = partition.labels[item] == replay if replay >= 0 else rng.random() * weight < weight_a
+        inverse_q *= weight / (weight_a if to_a else size_b)
+        size_a += to_a
+        sides[dealt] = 1 - to_a
+        model.add(spare + 1 - to_a, item, 1.0)
+    return log_q - math.log(inverse_q), size_a
+
+
+@kernel
+def _log_predictive(model: Conjugate, row: int, size: int, item: int) -> float:
+    result = 0.0
+    for sign, count in ((1.0, size + 1), (-1.0, size)):
+        model.add(row, item, sign)
+        result += sign * model.log_marginal(row, count)
+    return result
+
+
+@inline
+def _split(partition: Partition, stats: np.ndarray, cluster: int, size: int, size_a: int) -> None:
+    new = partition.count[0]
+    for index in range(size):
+        if partition.sides[index]:
+            partition.labels[partition.members[index]] = new
+    copy_row(stats, len(stats) - 2, cluster)
+    copy_row(stats, len(stats) - 1, new)
+    partition.sizes[cluster], partition.sizes[new] = size_a, size - size_a
+    partition.count[0] += 1
+
+
+@inline
+def _merge(partition: Partition, stats: np.ndarray, a: int, b: int) -> None:
+    relabel(partition.labels, b, a)
+    sum_rows(stats, a, b, a)
+    partition.sizes[a] += partition.sizes[b]
+    partition.sizes[b] = 0.0
+    close_gaps(partition, stats, partition.count[0])

@@ -1,0 +1,90 @@
+"""Whether to trust the draws, judged on quantities that do not depend on the labels."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from sampler.posterior.estimate import point_estimate
+from sampler.posterior.matching import ari
+from sampler.snapshot import Snapshot
+
+QUANTITIES = {
+    "clusters": "the number of clusters",
+    "alpha": "α",
+    "log_posterior": "the log posterior",
+    "entropy": "the entropy of the cluster sizes",
+}
+MAX_RHAT = 1.05
+MIN_ESS = 100
+MIN_AGREEMENT = 0.95
+MIN_DRAWS = 8
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    rhat: dict[str, float]  # rank-normalised and split; NaN for a constant or very short trace
+    ess: dict[str, float]  # bulk
+    agreement: float  # the least adjusted Rand index between two chains' own point estimates, or NaN
+    p_one_cluster: float
+    verdict: str
+    advice: str
+
+
+def chain_agreement(draws: np.ndarray, loss: str) -> float:
+    """From chain x draw x item labels. The halves of a lone chain stand in for two."""
+    parts = list(draws) if len(draws) > 1 else np.array_split(draws[0], min(2, draws.shape[1]))
+    estimates = [point_estimate(part, loss) for part in parts]
+    return min((ari(*pair) for pair in combinations(estimates, 2)), default=math.nan)
+
+
+def diagnose(snapshot: Snapshot, agreement: float = math.nan) -> Diagnostics:
+    trace = snapshot.kept_trace()
+    rhat, ess = {}, {}
+    for name in QUANTITIES:
+        rhat[name], ess[name] = _mixing(trace["log_alpha" if name == "alpha" else name])
+    p_one = float((trace["clusters"] == 1).mean()) if trace.size else math.nan
+    return Diagnostics(rhat, ess, agreement, p_one, *_verdict(snapshot, trace, rhat, ess, agreement))
+
+
+def _mixing(values: np.ndarray) -> tuple[float, float]:
+    # arviz takes a second to import, which a run can spend sampling.
+    from arviz_stats.base import array_stats
+
+    # Sums over clusters differ in their last digits with the order of the clusters.
+    values = np.round(values, 7)
+    if values.shape[1] < MIN_DRAWS or not np.ptp(values):
+        return math.nan, math.nan
+    chains = values if len(values) > 1 else values[:, values.shape[1] % 2 :].reshape(2, -1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rhat = np.fmax(array_stats.rhat(chains, method="z_scale"), array_stats.rhat(chains, method="folded"))
+        return float(rhat), float(array_stats.ess(values, method="bulk"))
+
+
+def _verdict(
+    snapshot: Snapshot, trace: np.ndarray, rhat: dict[str, float], ess: dict[str, float], agreement: float
+) -> tuple[str, str]:
+    settings = snapshot.settings
+    longer = "Run more iterations." if snapshot.status == "finished" else "Let it run on."
+    if snapshot.burning_in:
+        return "burning in", "These draws come from before the end of burn-in. Let it run on."
+    if trace.shape[1] < MIN_DRAWS:
+        return "not converged", f"There are too few draws to judge. {longer}"
+    capped = (trace["clusters"] == settings.max_clusters).mean()
+    if capped > 0.01 and settings.max_clusters < len(snapshot.data.ids):
+        return "at the cap", (
+            f"{capped:.0%} of draws have the most clusters allowed, {settings.max_clusters}. "
+            "Raise max_clusters unless you mean to limit them."
+        )
+    if agreement < MIN_AGREEMENT:
+        return "chains disagree", (
+            f"The chains' point estimates differ (adjusted Rand index {agreement:.2f}), so another seed may "
+            f"give other clusters. {longer} If they still differ, rely on the similarity matrix."
+        )
+    for name, words in QUANTITIES.items():
+        if rhat[name] > MAX_RHAT:
+            return "not converged", f"R-hat of {words} is {rhat[name]:.2f}, above {MAX_RHAT}. {longer}"
+        if ess[name] < MIN_ESS:
+            return "not converged", f"ESS of {words} is {ess[name]:.0f}, below {MIN_ESS}. {longer}"
+    return "converged", "The chains agree and have mixed well."

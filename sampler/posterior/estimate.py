@@ -1,0 +1,128 @@
+"""One partition to stand for the posterior.
+
+Both losses depend on a candidate through sums of f(count): over its clusters, and over the cells of its
+contingency tables with the draws. f counts pairs for PEAR (Fritsch and Ickstadt 2009), and is n log n for
+the variation of information. So no N x N matrix is needed to judge a candidate.
+"""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster
+from scipy.special import xlogy
+
+from sampler.compiled import entry
+from sampler.posterior.matching import adjusted_rand, by_size, contingency, pairs
+from sampler.posterior.similarity import dendrogram, similarity
+
+MAX_TREE_ITEMS = 3000
+CELL_BUDGET = 5_000_000
+"""Draws x items that a candidate is judged on."""
+
+
+class ExpectedLoss:
+    """1 - PEAR, or the expected variation of information in nats, over evenly spaced draws."""
+
+    def __init__(self, draws: np.ndarray, loss: str) -> None:
+        self.items, self.loss = draws.shape[1], loss
+        self.draws = np.ascontiguousarray(draws[:: max(1, len(draws) // max(CELL_BUDGET // self.items, 50))])
+        counts = np.arange(self.items + 2.0)
+        self.f = pairs(counts) if loss == "pear" else xlogy(counts, counts)
+        self.theirs = self._cells(contingency(np.zeros(self.items), self.draws))
+
+    def __call__(self, labels: np.ndarray) -> float:
+        both = self._cells(contingency(labels, self.draws))
+        return float(self.from_sums(np.array(both), self.f[np.bincount(labels)].sum()))
+
+    def from_sums(self, both: np.ndarray, ours: np.ndarray) -> np.ndarray:
+        if self.loss == "pear":
+            return 1 - adjusted_rand(both, ours, self.theirs, self.items)
+        return (ours + self.theirs - 2 * both) / self.items
+
+    def _cells(self, tables: np.ndarray) -> float:
+        return _sum_over(self.f, tables.ravel()) / len(tables)
+
+    def refined(self, labels: np.ndarray) -> np.ndarray:
+        """Move items between the clusters while that lowers the loss, linearised about the present value."""
+        labels, steps = labels.astype(np.uint8), np.diff(self.f).astype(np.float32)
+        by_item = np.ascontiguousarray(self.draws.T)
+        for _ in range(5):
+            tables, sizes = contingency(labels, self.draws), np.bincount(labels)
+            both, ours = self._cells(tables), self.f[sizes].sum()
+            here, more_both, more_ours = self.from_sums(
+                both + np.array([0, 1, 0]), ours + np.array([0, 0, 1])
+            )
+            if more_both == here:
+                break
+            price = (more_ours - here) / (here - more_both) * len(tables)
+            tables = np.ascontiguousarray(tables.transpose(0, 2, 1))
+            scratch = steps[tables], np.empty(len(sizes), np.float32)
+            if _reassign(labels, by_item, tables, sizes, steps, price, *scratch) <= self.items // 2000:
+                break
+        return labels
+
+
+@entry
+def _sum_over(f: np.ndarray, counts: np.ndarray) -> float:
+    result = 0.0
+    for count in counts:
+        result += f[np.uintp(count)]
+    return result
+
+
+@entry
+def _reassign(
+    labels: np.ndarray,
+    by_item: np.ndarray,
+    tables: np.ndarray,
+    sizes: np.ndarray,
+    steps: np.ndarray,
+    price: float,
+    table_steps: np.ndarray,
+    gains: np.ndarray,
+) -> int:
+    """One pass. steps[n] = f(n + 1) - f(n); joining a cluster gains its cells' steps and pays for its size's."""
+    moved = 0
+    for item in range(len(labels)):
+        own = np.intp(labels[item])
+        for cluster in range(len(gains)):
+            gains[cluster] = -price * steps[sizes[cluster]]
+        staying = -price * steps[sizes[own] - 1]
+        for draw in range(len(tables)):
+            theirs = by_item[item, draw]
+            staying += steps[tables[draw, theirs, own] - 1]
+            for cluster in range(len(gains)):
+                gains[cluster] += table_steps[draw, theirs, cluster]
+        best = own
+        for cluster in range(len(gains)):
+            if cluster != own and sizes[cluster] and gains[cluster] > staying:
+                best, staying = cluster, gains[cluster]  # type: ignore[assignment]
+        if best != own:
+            for cluster, change in ((own, -1), (best, 1)):  # type: ignore[assignment]
+                sizes[cluster] += change
+                for draw in range(len(tables)):
+                    cell = (draw, np.intp(by_item[item, draw]), cluster)
+                    tables[cell] += change
+                    table_steps[cell] = steps[tables[cell]]
+            labels[item] = best
+            moved += 1
+    return moved
+
+
+def most_clusters(counts: np.ndarray, items: int) -> int:
+    """Uncapped, PEAR shaves uncertain items off into clusters of their own."""
+    low, median = np.quantile(counts, [0.05, 0.5], method="inverted_cdf")
+    return int(max(low, min(-(-items // 8), median)))
+
+
+def point_estimate(draws: np.ndarray, loss: str = "pear", psm: np.ndarray | None = None) -> np.ndarray:
+    """Labels from 0, largest cluster first, from draw x item labels that run from 0 to K - 1."""
+    items, counts = draws.shape[1], draws.max(axis=1).astype(int) + 1
+    if np.bincount(counts).argmax() == 1:  # the adjusted Rand index can never favour a single cluster
+        return np.zeros(items, int)
+    expected = ExpectedLoss(draws, loss)
+    most = most_clusters(counts, items) if loss == "pear" else counts.max()
+    if items <= MAX_TREE_ITEMS:
+        tree = dendrogram(similarity(draws) if psm is None else psm)
+        best = min((fcluster(tree, k, "maxclust") - 1 for k in range(1, max(most, 2) + 1)), key=expected)
+        return by_size(best if loss == "pear" else min(best, expected.refined(best), key=expected))
+    allowed = np.flatnonzero(counts <= most)
+    return by_size(expected.refined(min(draws[allowed[:: 1 + len(allowed) // 10]], key=expected)))

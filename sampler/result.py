@@ -1,0 +1,109 @@
+"""What a run found."""
+
+import math
+from dataclasses import asdict
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sampler.errors import InputError
+from sampler.posterior.clusters import Relabelled, assignment_table, cluster_table, relabel
+from sampler.posterior.diagnostics import Diagnostics, chain_agreement, diagnose
+from sampler.posterior.estimate import MAX_TREE_ITEMS, point_estimate
+from sampler.posterior.similarity import similarity
+from sampler.snapshot import Snapshot
+
+MAX_PSM_ITEMS = 10_000
+
+
+class Result:
+    """Summaries of a snapshot's draws, each computed when first asked for. Clusters and chains count from 1."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        if not len(snapshot.kept(1)[0]):
+            raise InputError("There are no draws to summarise yet. Let the chains run.")
+        self.snapshot, self.data, self.settings = snapshot, snapshot.data, snapshot.settings
+
+    def __repr__(self) -> str:
+        return f"Result({self.labels.max()} clusters in {self.data}; {self.diagnostics.verdict})"
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The point estimate for `data.ids`. Cluster 1 is the largest."""
+        psm = self._psm if len(self.data.ids) <= MAX_TREE_ITEMS else None
+        return point_estimate(self._pooled, self.settings.loss, psm) + 1
+
+    @cached_property
+    def draws(self) -> np.ndarray:
+        """Chain x kept draw x item. A label means nothing outside its own draw."""
+        return self._draws + 1
+
+    @cached_property
+    def assignments(self) -> pd.DataFrame:
+        return assignment_table(self.snapshot, self.labels - 1, self.relabelled)
+
+    @cached_property
+    def clusters(self) -> pd.DataFrame:
+        return cluster_table(self.snapshot, self.labels - 1, self.relabelled)
+
+    @cached_property
+    def relabelled(self) -> Relabelled:
+        return relabel(self.snapshot, self.labels - 1)
+
+    @cached_property
+    def trace(self) -> pd.DataFrame:
+        trace = self.snapshot.kept_trace()
+        table = pd.DataFrame(trace.ravel()).drop(columns="log_alpha")
+        table.insert(0, "chain", np.repeat(np.arange(1, len(trace) + 1), trace.shape[1]))
+        return table
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        return diagnose(self.snapshot, chain_agreement(self._draws, self.settings.loss))
+
+    def psm(self, items: np.ndarray | None = None) -> np.ndarray:
+        """The posterior similarity of all items, or of those at these indices."""
+        size = len(self.data.ids if items is None else items)
+        if size > MAX_PSM_ITEMS:
+            raise InputError(
+                f"A PSM is limited to {MAX_PSM_ITEMS:,} items, not {size:,}. Pass their indices."
+            )
+        return self._psm.copy() if items is None else similarity(self._pooled[:, items])
+
+    def summary(self) -> dict[str, Any]:
+        """Plain values, fit for JSON."""
+        counts = self.trace["clusters"].value_counts(normalize=True).sort_index()
+        return {
+            "version": version("dpscope"),
+            "items": len(self.data.ids),
+            "samples": list(self.data.samples),
+            "clusters": int(self.labels.max()),
+            "p_clusters": {str(k): float(p) for k, p in counts.items()},
+            "settings": self.settings.as_dict(),
+            "changes": [change._asdict() for change in self.snapshot.changes],
+            "complete": self.snapshot.status == "finished",
+            "diagnostics": _finite(asdict(self.diagnostics)),
+            "sampling_seconds": self.snapshot.sampling_seconds,
+        }
+
+    @cached_property
+    def _draws(self) -> np.ndarray:
+        return self.snapshot.kept_labels()
+
+    @property
+    def _pooled(self) -> np.ndarray:
+        return self._draws.reshape(-1, self._draws.shape[2])
+
+    @cached_property
+    def _psm(self) -> np.ndarray:
+        return similarity(self._pooled)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(part) for key, part in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,61 @@
+"""One chain's position in the space of partitions, and where it starts."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+from scipy.cluster.vq import vq
+from scipy.spatial.distance import pdist, squareform
+
+
+@dataclass(frozen=True)
+class State:
+    """With a random generator, this is all that the next iteration depends on."""
+
+    labels: np.ndarray  # N, from 0 to K - 1
+    positions: np.ndarray  # K x kind of parameter x M, in the model's units
+    sticks: np.ndarray  # K; used by stick-breaking alone, like the weights
+    stick_weights: np.ndarray  # C, in the order of the sticks
+    log_alpha: float = 0.0
+
+    @property
+    def clusters(self) -> int:
+        return len(self.positions)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.labels)
+
+    def capped(self, max_clusters: int) -> "State":
+        """Merge the closest clusters until at most `max_clusters` are left."""
+        labels, positions = self.labels, self.positions
+        while len(positions) > max_clusters:
+            distances = squareform(pdist(positions[:, 0])) + np.diag(np.full(len(positions), np.inf))
+            pair = np.array(np.unravel_index(distances.argmin(), distances.shape))
+            smaller, larger = pair[np.bincount(labels)[pair].argsort()]
+            labels = np.where(labels == smaller, larger, labels)
+            labels, positions = (
+                (labels - (labels > smaller)).astype(np.uint8),
+                np.delete(positions, smaller, 0),
+            )
+        fits = self.sticks.max() < max_clusters
+        sticks = self.sticks if fits else np.arange(len(positions))
+        return replace(self, labels=labels, positions=positions, sticks=sticks)
+
+
+def overcluster(points: np.ndarray, clusters: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Labels and means of up to this many clusters around k-means++ centres.
+
+    Merging surplus clusters is far easier for a chain than finding missing ones.
+    """
+    pool = points[rng.permutation(len(points))[:5000]]
+    centres, distances = [pool[0]], np.full(len(pool), np.inf)
+    for _ in range(1, clusters):
+        offsets = pool - centres[-1]
+        distances = np.minimum(distances, np.einsum("ij,ij->i", offsets, offsets))
+        if not distances.any():
+            break
+        centres.append(pool[rng.choice(len(pool), p=distances / distances.sum())])
+    labels = np.unique(vq(points, np.array(centres))[0], return_inverse=True)[1]
+    sums = np.stack([np.bincount(labels, column) for column in points.T], axis=1)
+    return labels.astype(np.uint8), sums / np.bincount(labels)[:, None]
