@@ -38,9 +38,9 @@ class Data:
         """Take the names of two tables, and return their numbers in one order."""
         left, right = _frame(first, sources[0]), _frame(second, sources[1])
         if all(isinstance(table, pd.DataFrame | pd.Series) for table in (first, second)):
-            _match(left.index, right.index, "row", sources)
+            match_names(left.index, right.index, "row", sources)
             if left.shape[1] > 1 or right.shape[1] > 1:
-                _match(left.columns, right.columns, "column", sources)
+                match_names(left.columns, right.columns, "column", sources)
                 right = right[left.columns]
             right = right.loc[left.index]
         elif left.shape != right.shape:
@@ -166,7 +166,10 @@ def _frame(table: Any, source: str) -> pd.DataFrame:
     return frame
 
 
-def _match(left: pd.Index, right: pd.Index, kind: str, sources: Sequence[str]) -> None:
+def match_names(left: pd.Index, right: pd.Index, kind: str, sources: Sequence[str]) -> None:
+    """Raise for the first name that only one side has."""
+    if left.equals(right):
+        return
     for names, others, (has, lacks) in ((left, right, sources), (right, left, sources[::-1])):
         absent = names[~names.isin(others)]
         if len(absent):
