@@ -174,6 +174,9 @@ def match_names(left: pd.Index, right: pd.Index, kind: str, sources: Sequence[st
         absent = names[~names.isin(others)]
         if len(absent):
             more = f" (and {len(absent) - 1:,} more)" if len(absent) > 1 else ""
+            spare = others[~others.isin(names)]
+            instead = f"; it has {spare[0]!r} instead" if len(spare) else ""
             raise InputError(
-                f"{has} has {kind} {absent[0]!r}{more}, which {lacks} lacks. Give both the same {kind} names."
+                f"{has} has {kind} {absent[0]!r}{more}, which {lacks} lacks{instead}. "
+                f"Give both the same {kind} names."
             )

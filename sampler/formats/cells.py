@@ -29,6 +29,11 @@ def is_number_like(cell: str) -> bool:
     return bool(_NUMBER_LIKE.fullmatch(cell) or _PLAIN.fullmatch(cell.strip()))
 
 
+def spelling_matters(cell: str) -> bool:
+    """Whether reading the cell as a plain float could lose something, as with 007 or 1.000."""
+    return bool(re.match(r"0\d", cell) or re.fullmatch(r"[1-9]\d{0,2}\.000", cell))
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark, if some of these cells can be read with only one and none needs the other."""
     marks = set()
@@ -51,6 +56,10 @@ def number(cell: str, decimal: str | None, whole: bool) -> float:
     if ambiguous := _AMBIGUOUS.fullmatch(cell):
         if decimal is None and ambiguous[1] == "," and not whole:
             raise ValueError("may have a decimal comma or a thousands separator. Write decimal points.")
+        if decimal is None and ambiguous[1] == "." and whole:
+            raise ValueError(
+                "may have a decimal point or a thousands separator. Write reads as digits alone."
+            )
         marks = decimal or "."
     elif _PLAIN.fullmatch(cell):
         return float(cell)

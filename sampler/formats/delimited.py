@@ -2,9 +2,8 @@
 
 import csv
 import io
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ class Row(NamedTuple):
 
 
 def read_table(file: File, keep_as_text: Callable[[str], bool]) -> Table:
-    """The first column, any with leading zeros, and those whose names pass `keep_as_text` stay text."""
+    """The first column, any whose spelling matters, and those whose names pass `keep_as_text` stay text."""
     name, text = name_of(file), text_of(file)
     try:
         return _parse(name, text, keep_as_text)
@@ -49,7 +48,7 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool]) -> Table:
     sampled = [[cell for row in sample for cell in row.fields[j : j + 1]] for j in range(len(names))]
     numeric = [j for j, column in enumerate(sampled) if _may_be_number(column) and not keep_as_text(names[j])]
     decimal = cells.decimal_mark({cell for j in numeric for cell in sampled[j]})
-    parsed = {j for j in numeric if j > 0 and not any(re.match(r"0\d", cell) for cell in sampled[j])}
+    parsed = {j for j in numeric if j > 0 and not any(map(cells.spelling_matters, sampled[j]))}
     body = lines[header.line :]
 
     def load(width: int) -> pd.DataFrame:
@@ -97,7 +96,7 @@ def _head(lines: list[str], separator: str) -> list[Row]:
     head: list[Row] = []
     try:
         for row in _rows(lines, separator):
-            if len(head) == 1 and _is_comment(head[0]) and _is_comment(row) and not _has_number(row):
+            if len(head) == 1 and _is_comment(head[0]) and _is_remark(row.fields):
                 head.clear()
             head.append(Row(row.line, [field.strip() for field in row.fields]))
             if len(head) >= min(HEAD_ROWS, 10 + HEAD_CELLS // len(row.fields)):
@@ -127,7 +126,9 @@ def _from_header(head: list[Row]) -> list[Row]:
         filled = sum(map(bool, row.fields))
         lone = filled == 1 and row.fields[0] != "" and (len(row.fields) > 1 or width > 2)
         names_below = width > 1 and not any(_may_be_number([field]) for field in below.fields[1:])
-        better_below = sum(map(bool, below.fields)) > filled or len(below.fields) == width != len(row.fields)
+        better_below = sum(map(bool, below.fields[1:])) > sum(map(bool, row.fields[1:])) or len(
+            below.fields
+        ) == width != len(row.fields)
         if not (lone or 2 * filled < width - 1 or (names_below and (better_below or _is_comment(row)))):
             return head[k:]
     return head[-1:]
@@ -154,7 +155,7 @@ def _check_widths(name: str, rows: Iterable[Row], width: int) -> int:
     for row in rows:
         count = len(row.fields)
         most = max(most, count)
-        if (count < width or "".join(row.fields[width:]).strip()) and not _is_comment(row):
+        if (count < width or "".join(row.fields[width:]).strip()) and not _is_remark(row.fields):
             fix = (
                 "Complete the row, with NA for a missing value, or remove it."
                 if count < width
@@ -175,8 +176,8 @@ def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
     suspects = frame[[cell[:1] in "#" for cell in frame[0].to_numpy()]]
     if suspects.empty:
         return frame
-    comment = (suspects[0] != "") & _empty(suspects.iloc[:, -1]) & ~suspects[0].str.fullmatch(r"#\w+")
-    return frame.drop(suspects.index[_empty(suspects).all(axis=1) | comment])
+    rows = suspects.astype(object).fillna("").map(str).to_numpy().tolist()
+    return frame.drop(suspects.index[[not any(row) or (_is_remark(row) and not row[-1]) for row in rows]])
 
 
 def _named(name: str, frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -208,8 +209,9 @@ def _is_comment(row: Row) -> bool:
     return row.fields[0].startswith("#")
 
 
-def _has_number(row: Row) -> bool:
-    return any(map(cells.is_number_like, row.fields[1:]))
+def _is_remark(fields: Sequence[str]) -> bool:
+    """A comment that cannot be an item whose name starts with #."""
+    return fields[0].startswith("#") and not any(map(cells.is_number_like, fields[1:]))
 
 
 def _may_be_number(fields: list[str]) -> bool:

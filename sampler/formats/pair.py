@@ -99,7 +99,7 @@ def _may_be_sample(column: str, table: Table, other: Table) -> bool:
         return table.is_numeric(column) and not columns.is_annotation(column)
     if column == columns.ROW_NAMES:
         return False
-    if table.is_numeric(column) or other.is_numeric(column):
+    if table.numeric_share(column) or other.numeric_share(column):
         return True
     # What is left is text, or empty in both files: a sample in which nothing was measured.
     return not (table.is_text(column) or other.is_text(column) or columns.is_annotation(column))

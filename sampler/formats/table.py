@@ -26,12 +26,16 @@ class Table:
 
     def is_numeric(self, column: str) -> bool:
         """Whether numbers were meant. A few bad cells do not make a column text."""
+        return self.numeric_share(column) >= 0.5
+
+    def numeric_share(self, column: str) -> float:
+        """The fraction of filled cells that look like numbers, among a thousand spread down the column."""
         values = self.frame[column]
         if pd.api.types.is_numeric_dtype(values):
-            return bool(values.notna().any())
+            return float(values.notna().any())
         spread = values.iloc[:: len(values) // 1000 + 1]
         verdicts = [cells.is_number_like(cell) for cell in spread if not cells.is_missing(cell)]
-        return 2 * sum(verdicts) >= len(verdicts) > 0
+        return sum(verdicts) / max(len(verdicts), 1)
 
     def is_text(self, column: str) -> bool:
         values = self.frame[column]

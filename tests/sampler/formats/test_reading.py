@@ -99,6 +99,11 @@ def test_ids_stay_text(name, position, ids):
     assert_usual(read(alt, "\n".join([header, *rows[::-1]])), ids)
 
 
+def test_an_item_named_like_a_comment_is_kept():
+    data = read(*(text.replace("m2", "# 2") for text in (ALT.replace("0,3", "0,"), DEPTH)))
+    assert list(data.ids) == ["m1", "# 2", "m3"]
+
+
 def test_samples_may_be_named_by_numbers():
     alt, depth = (text.replace("A,B", "01005,14") for text in (ALT, DEPTH))
     assert_usual(read(alt, depth), samples=["01005", "14"])
@@ -170,7 +175,7 @@ def test_spellings_of_measurements(text):
         (ALT.replace("12", "51"), DEPTH, "one.csv, row 'm3', column 'A': 51 variant reads are more than"),
         (ALT.replace("12", "0.4"), DEPTH, "one.csv, row 'm3', column 'A': 0.4 is not a whole number"),
         (ALT, DEPTH.replace("35", "-1"), "two.csv, row 'm2', column 'B': -1 is negative"),
-        (ALT, DEPTH.replace("m2", "m9"), "one.csv has row 'm2', which two.csv lacks"),
+        (ALT, DEPTH.replace("m2", "m9"), "one.csv has row 'm2', which two.csv lacks; it has 'm9' instead"),
         (ALT, DEPTH.replace("B", "C"), "one.csv has column 'B', which two.csv lacks"),
         (ALT, with_column(DEPTH, 1, "C", "1", "x", "3"), "two.csv has column 'C', which one.csv lacks"),
         (ALT.replace("m3", "m1"), DEPTH, "one.csv, lines 2 and 4, column 'id': both rows are named 'm1'"),
@@ -184,6 +189,9 @@ def test_spellings_of_measurements(text):
         (ALT[7:], DEPTH[7:], "one.csv: numbers stand where the header should"),
         (ALT, without_ids(DEPTH), "one.csv names its rows in column 'id', but two.csv does not"),
         (without_ids(ALT), without_ids(DEPTH) + "1,2\n", "one.csv has 3 rows but two.csv has 4"),
+        (ALT, DEPTH.replace("40", "1.000"), "'1.000' may have a decimal point or a thousands separator"),
+        (",A,B\na,x,y\nb,1,2\n", ",A,B\na,x,y\nb,3,4\n", "one.csv, row 'a', column 'A': 'x' is not"),
+        ("id,A,B\na,1,x\nb,1,y\nc,1,3\n", "id,A,B\na,2,x\nb,2,y\nc,2,5\n", "row 'a', column 'B': 'x'"),
         (ALT, ALT, "hold the same numbers"),
         ("", DEPTH, "one.csv has no rows"),
         ("id,A,B\n", DEPTH, "one.csv has no rows"),
