@@ -1,6 +1,7 @@
 """The `dpscope` command. Heavy imports wait until they are needed, so that help is instant."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -110,7 +111,7 @@ def fit(files: tuple[str, ...], output: str, force: bool, **options: Any) -> Non
     data = sampler.read(*files, **companions)
     model = settings.resolved(data).model
     results.check_writable(output, force)
-    click.echo("Read {:,} items in {:,} samples. Fitting the {} model.".format(*data.shape, model), err=True)
+    click.echo("Items: {:,}. Samples: {:,}. Model: {}.".format(*data.shape, model), err=True)
     result = _follow(sampler.start(data, **options))
     results.write(result, output, force)
     click.echo(_summary(result))
@@ -125,11 +126,13 @@ def _follow(run: "Run") -> "Result":
         with tqdm(
             total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", disable=None, leave=False
         ) as bar:
-            while not run.wait(0.25):
-                if not bar.disable:
-                    snapshot = run.snapshot()
-                    bar.set_description(snapshot.status, refresh=False)
-                    bar.update(snapshot.progress - bar.n)
+            while not run.wait(0.1):
+                snapshot = run.snapshot()
+                bar.set_description(snapshot.status, refresh=False)
+                bar.update(snapshot.progress - bar.n)
+                if snapshot.status == "running":
+                    # The diagnostics need this, and the second that it takes is free while the chains run.
+                    import_module("arviz_stats.base")
         return run.result()
     finally:
         run.stop()

@@ -1,0 +1,133 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from sklearn.metrics import adjusted_rand_score
+
+import sampler
+from dashboard.cli import flag, main
+from sampler import Settings, simulate
+
+FIT = ("fit", "alt.csv", "--depth", "depth.csv", "-o", "out")
+
+
+def dpscope(*args):
+    return CliRunner().invoke(main, list(map(str, args)), prog_name="dpscope", catch_exceptions=False)
+
+
+def table(path):
+    return pd.read_csv(path, sep="\t", index_col=0)
+
+
+@pytest.fixture
+def tumour(tmp_path, monkeypatch):
+    """A small pair of files in the working directory."""
+    monkeypatch.chdir(tmp_path)
+    data = simulate.tumour(items=80).data
+    for name, reads in (("alt.csv", data.alt), ("depth.csv", data.depth)):
+        pd.DataFrame(reads, data.ids, data.samples).to_csv(name)
+    return data
+
+
+@pytest.fixture
+def served(monkeypatch):
+    calls = []
+    monkeypatch.setattr("dashboard.server.serve", lambda *args: calls.append(args))
+    return calls
+
+
+@pytest.mark.parametrize("command", [[], ["fit"], ["serve"]])
+def test_help_imports_nothing_heavy(command):
+    script = (
+        "import sys; from dashboard.cli import main; main(sys.argv[1:], standalone_mode=False);"
+        "sys.exit(' '.join({'numba', 'pandas', 'panel', 'scipy'} & set(sys.modules)) or 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *command, "--help"], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"Usage:" in done.stdout
+
+
+def test_every_setting_is_an_option():
+    words = dpscope("fit", "--help").output.split()
+    assert {flag(name) for name in Settings().as_dict()} <= set(words)
+
+
+def test_no_arguments_serve_the_example(served):
+    assert dpscope().exit_code == 0
+    [(data, settings, port, show)] = served
+    assert (data, settings.as_dict(), port, show) == (None, Settings().as_dict(), 5006, True)
+
+
+@pytest.mark.parametrize("start", [["serve", "alt.csv", "--depth"], ["alt.csv"], ["--depth=depth.csv"]])
+def test_files_and_options_reach_the_server(tumour, served, start):
+    last = "alt.csv" if start[0].startswith("-") else "depth.csv"
+    assert dpscope(*start, last, "--port", 0, "--no-browser", "--seed", 4, "--no-split-merge").exit_code == 0
+    [(data, settings, port, show)] = served
+    np.testing.assert_array_equal(data.alt, tumour.alt)
+    assert (settings.seed, settings.split_merge, port, show) == (4, False, 0, False)
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (
+            ["fit", "depth.csv", "--depth", "alt.csv", "-o", "out"],
+            "depth.csv, row 'mut01', column 'diagnosis'",
+        ),
+        (["fit", "alt.csv", "-o", "out"], "needs a second file"),
+        (["fit", "absent.csv", "--depth", "depth.csv", "-o", "out"], "absent.csv cannot be opened"),
+        ([*FIT, "--chains", "0"], "chains must be a whole number"),
+        (["alt.csv", "--variances", "depth.csv", "--model", "binomial"], "needs read counts"),
+    ],
+)
+def test_bad_input_gives_one_line_and_no_folder(tumour, tmp_path, args, message):
+    done = dpscope(*args)
+    [line] = done.stderr.splitlines()
+    assert done.exit_code == 1
+    assert message in line
+    assert not (tmp_path / "out").exists()
+
+
+def test_earlier_results_are_found_before_sampling(tumour, tmp_path, monkeypatch):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "trace.tsv").write_text("earlier")
+    with monkeypatch.context() as patch:
+        patch.setattr("sampler.run.start", lambda *args, **settings: pytest.fail("sampling began"))
+        assert "--force" in dpscope(*FIT).stderr
+    assert (tmp_path / "out" / "trace.tsv").read_text() == "earlier"
+    assert dpscope(*FIT, "--force", "--iterations", 50).exit_code == 0
+    assert len(table("out/trace.tsv")) > 0
+
+
+def test_fit_writes_what_python_returns(tumour, tmp_path):
+    done = dpscope(*FIT, "--iterations", 200, "--seed", 3)
+    result = sampler.fit(tumour, iterations=200, seed=3)
+    assignments = table("out/assignments.tsv")
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text("utf-8"), parse_constant=pytest.fail)
+    assert done.exit_code == 0
+    assert result.diagnostics.verdict in done.stdout
+    assert list(assignments.columns) == ["cluster", "probability", "note"]
+    assert list(assignments.index) == list(tumour.ids)
+    assert assignments["cluster"].tolist() == result.labels.tolist()
+    assert summary["settings"]["seed"] == 3
+    np.testing.assert_allclose(table("out/psm.tsv"), result.psm(), atol=1e-4)
+
+
+def test_the_gwas_traits_fall_into_the_papers_six_groups(shared, tmp_path):
+    gwas, reference = shared / "data" / "gwas", shared / "reference"
+    assert (
+        dpscope("fit", gwas / "values.tsv", "--variances", gwas / "variances.tsv", "-o", tmp_path).exit_code
+        == 0
+    )
+    found, groups = (
+        table(tmp_path / "assignments.tsv")["cluster"],
+        table(reference / "gwas-groups.tsv")["group"],
+    )
+    psm, published = table(tmp_path / "psm.tsv"), table(reference / "gwas-psm.tsv")
+    assert found.nunique() == 6
+    assert adjusted_rand_score(groups[found.index], found) >= 0.95
+    np.testing.assert_allclose(psm, published.loc[psm.index, psm.columns], rtol=0, atol=0.06)
