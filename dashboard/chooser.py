@@ -1,0 +1,67 @@
+"""The choice of data: a simulated example, or files."""
+
+from functools import partial
+
+import panel as pn
+import panel_material_ui as pmui
+
+from dashboard.session import Session, Source
+from dashboard.theme import markup, text
+from dashboard.upload import UploadBox
+from dashboard.widgets import Dial
+from sampler.simulate import EXAMPLES
+
+OWN = "files"
+ADJUSTABLE = "three-clusters"
+
+
+class DataChooser(pn.viewable.Viewer):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._examples = {example.title: key for key, example in EXAMPLES.items()}
+        row = {"sizing_mode": "stretch_width", "margin": (3, 0)}
+        self._menu = pmui.Select(
+            label="Data",
+            options=self._examples,
+            size="small",
+            sizing_mode="stretch_width",
+            margin=(14, 0, 4, 0),
+        )
+        self._about = text()
+        dial = partial(Dial, span=(0.5, 50), log=True, visible=False, **row)
+        self._options = {
+            "uncertainty": dial(label="Uncertainty, U", value=5, hint="The mean variance of an observation."),
+            "noise": dial(label="Noise, N", value=4, hint="The variance within a cluster."),
+        }
+        for widget in (self._menu, *self._options.values()):
+            widget.param.watch(self._simulate, "value")
+        session.param.watch(self._show, "source")
+
+    def __panel__(self) -> pn.Column:
+        parts = self._menu, self._about, *self._options.values(), UploadBox(self._session)
+        return pn.Column(*parts, sizing_mode="stretch_width")
+
+    async def _simulate(self, _: object) -> None:
+        example, source = self._menu.value, self._session.source
+        options = {name: dial.value for name, dial in self._options.items() if example == ADJUSTABLE}
+        if example == OWN or (source and (source.example, source.options) == (example, options)):
+            return
+        if not all(value is not None and 0 < value <= 1e6 for value in options.values()):
+            self._session.problem = "U and N must be numbers above 0 and at most 1,000,000."
+            return
+        await self._session.load(partial(Source.simulate, example, **options))
+
+    def _show(self, _: object) -> None:
+        source = self._session.source
+        if source.example:
+            about = EXAMPLES[source.example].description
+            self._menu.param.update(options=self._examples, value=source.example)
+        else:
+            left_out = int((source.data.roster != "").sum())
+            about = "{}: {:,} items in {:,} samples.".format(source.title, *source.data.shape)
+            about += f" {left_out:,} more were left out; the results say why." if left_out else ""
+            self._menu.param.update(options=self._examples | {"Your files": OWN}, value=OWN)
+        self._about.object = markup("<small>{}</small>", about)
+        for dial in self._options.values():
+            dial.visible = source.example == ADJUSTABLE

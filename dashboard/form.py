@@ -1,0 +1,80 @@
+"""Widgets for the settings, made from their declaration."""
+
+from functools import partial
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+import param
+
+from dashboard.session import Session
+from dashboard.theme import heading, text
+from dashboard.widgets import Dial
+from sampler import Counts
+from sampler.settings import GAUSSIAN_ONLY, Settings
+
+PROMINENT = ("alpha_shape", "alpha_rate", "kappa0", "alpha0", "beta0_scale", "max_clusters", "iterations")
+"""Every other setting but the model is folded away."""
+MODELS = {"Binomial": "binomial", "Gaussian": "gaussian"}
+ROW: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (3, 0)}
+
+
+class SettingsForm(pn.viewable.Viewer):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        model = pmui.RadioButtonGroup(options=MODELS, size="small", sx={"& button": {"py": "3px"}}, **ROW)
+        others = [name for name in Settings().as_dict() if name != "model"]
+        self.widgets = {"model": model} | {name: widget_for(Settings.param[name]) for name in others}
+        self._showing = False
+        for name, widget in self.widgets.items():
+            widget.param.watch(partial(self._edited, name), "value")
+        session.param.watch(self._show, "settings")
+
+    def __panel__(self) -> pn.Column:
+        folded = []
+        for name, widget in self.widgets.items():
+            if name not in ("model", *PROMINENT):
+                hint = (
+                    [] if isinstance(widget, Dial) else [text("<small>{}</small>", Settings.param[name].doc)]
+                )
+                folded += [widget, *hint]
+        more = pn.Column(*folded, visible=False, **ROW)
+        unfold = pmui.Switch(label="More settings", size="small", **ROW)
+        unfold.link(more, value="visible")
+        prominent = [self.widgets[name] for name in ("model", *PROMINENT)]
+        return pn.Column(heading("Model and priors"), *prominent, unfold, more, sizing_mode="stretch_width")
+
+    def _edited(self, name: str, event: param.parameterized.Event) -> None:
+        if not self._showing:
+            self._session.change(**{name: event.new})
+
+    def _show(self, _: object) -> None:
+        settings = self._session.settings
+        self._showing = True
+        try:
+            for name, widget in self.widgets.items():
+                unused = name in GAUSSIAN_ONLY and settings.model != "gaussian"
+                widget.param.update(value=getattr(settings, name), disabled=unused)
+            self.widgets["model"].disabled = not isinstance(self._session.source.data, Counts)
+        finally:
+            self._showing = False
+
+
+def widget_for(setting: Any) -> Any:
+    """A switch, a menu or a dial. A positive number gets a log slider, and a fraction a linear one."""
+    if isinstance(setting, param.Boolean):
+        return pmui.Switch(label=setting.label, value=setting.default, size="small", **ROW)
+    if isinstance(setting, param.Selector):
+        layout = ROW | {"margin": (12, 0, 2, 0)}
+        return pmui.Select(label=setting.label, options=setting.objects, size="small", **layout)
+    low, high = setting.softbounds or setting.bounds
+    return Dial(
+        label=setting.label,
+        hint=setting.doc.split(" Default:")[0],
+        value=setting.default,
+        span=(low, high) if low > 0 or high <= 1 else None,
+        log=low > 0,
+        integer=isinstance(setting, param.Integer),
+        **ROW,
+    )

@@ -1,0 +1,99 @@
+"""The one loop that carries snapshots of the run to the browser."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import panel as pn
+from bokeh.document import Document
+from panel.io.state import set_curdoc
+
+from dashboard.background import Background, moment
+from dashboard.live import LiveTab, Scene
+from dashboard.results import ResultsTab
+from dashboard.session import Session
+from dashboard.widgets import StatusLine
+from sampler.posterior.diagnostics import Diagnostics, diagnose
+from sampler.snapshot import Snapshot
+
+PERIOD_MS = 80
+ECHO_SECONDS = 5
+"""How long to wait for the browser to report a frame painted. A hidden tab never does."""
+STARTING = {"state": "Starting", "advice": "The first run on a machine waits for the sampler to compile."}
+
+
+class FrameLoop:
+    """Keeps one frame in flight: nothing else stops a slow browser from falling ever further behind."""
+
+    def __init__(self, session: Session, status: StatusLine, live: LiveTab, results: ResultsTab) -> None:
+        self._session, self._status, self._live, self._results = session, status, live, results
+        self._diagnostics = Background(diagnose, rest=1)
+        self._scene: Scene | None = None
+        self._drawn: tuple = ()
+        self._selected: object = None
+        self._sent_at = 0.0
+
+    def start(self, document: Document) -> None:
+        self._document = document
+        # Panel's own periodic callback toggles the busy flag, which makes the Material page render again.
+        document.add_periodic_callback(self._tick, PERIOD_MS)  # type: ignore[arg-type]  # Bokeh awaits it
+
+    async def _tick(self) -> None:
+        session, live = self._session, self._live
+        in_flight = self._status.painted != self._status.sent
+        if session.run is None or (in_flight and time.monotonic() - self._sent_at < ECHO_SECONDS):
+            return
+        snapshot, selected = session.run.snapshot(), session.selected
+        if snapshot.status == "compiling":
+            # A frame's own kernels would queue behind the compiler, and the page with them.
+            with self._batch():
+                session.status = snapshot.status
+                self._status.fields = status_fields(snapshot, None)
+            self._drawn = ()
+            return
+        if self._scene is None or self._scene.data is not snapshot.data:
+            self._scene = await asyncio.to_thread(Scene, snapshot.data)
+            with self._batch():
+                live.open(self._scene)
+        diagnostics = self._diagnostics.recent(snapshot)
+        with self._batch():
+            session.status = snapshot.status
+            self._results.follow(snapshot, self._scene)
+            live.aim()
+
+        wanted = moment(snapshot), snapshot.status, live.view, live.shown, id(diagnostics)
+        if wanted == self._drawn and selected is self._selected:
+            return
+        self._drawn, self._selected = wanted, selected
+        picture = await asyncio.to_thread(live.compose, snapshot, selected) if live.shown else None
+        with self._batch():
+            if picture:
+                live.draw(snapshot, picture, diagnostics)
+            self._status.param.update(fields=status_fields(snapshot, diagnostics), sent=self._status.sent + 1)
+        self._sent_at = time.monotonic()
+
+    @contextmanager
+    def _batch(self) -> Iterator[None]:
+        """Send every change made inside as one message."""
+        with set_curdoc(self._document), pn.io.hold(self._document):
+            yield
+
+
+def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None) -> dict[str, Any]:
+    slowest = min(snapshot.chains, key=lambda chain: chain.iteration)
+    verdict, advice = (diagnostics.verdict, diagnostics.advice) if diagnostics else ("", "")
+    if snapshot.status == "compiling":
+        verdict, advice = "", STARTING["advice"]
+    elif snapshot.error:
+        verdict, advice = "failed", snapshot.error
+    return {
+        "state": snapshot.status.capitalize(),
+        "iteration": f"{slowest.iteration:,} of {slowest.end:,}",
+        "progress": snapshot.progress,
+        "rate": f"{snapshot.rate:,.0f}" if snapshot.status == "running" else "–",
+        "clusters": str(snapshot.chains[0].state.clusters),
+        "verdict": verdict,
+        "advice": advice,
+    }

@@ -1,0 +1,51 @@
+"""The number of clusters by iteration, its posterior beside its prior, and the clusters' sizes."""
+
+import numpy as np
+from bokeh.models import FixedTicker, HoverTool, NumeralTickFormatter
+
+from dashboard.plots import style
+from dashboard.plots.plane import between
+from dashboard.plots.trace import Timeline, Trace
+
+
+class Counts(Trace):
+    def __init__(self) -> None:
+        super().__init__("counts", "Clusters, K", style.whole_ticks(5))
+        self.sizes = plot = style.canvas("sizes", x_axis_label="Size now", min_border_right=14)
+        self._sizes = style.source("y", "size", "shade")
+        self._ranked = np.empty(0, int)
+
+        bars = plot.hbar(source=self._sizes, right="size", height=0.8, color=style.by_shade(), line_width=0)
+        plot.update(sizing_mode="stretch_height", width=140, min_border_left=6)
+        plot.xaxis.formatter = NumeralTickFormatter(format="0.[0]a")
+        plot.xaxis.ticker = plot.xgrid.ticker = style.whole_ticks(2)
+        plot.yaxis.update(ticker=FixedTicker(ticks=[]), axis_label="Cluster")
+        plot.ygrid.visible = False
+        plot.add_tools(HoverTool(renderers=[bars], tooltips=[("items", "@size{0,0}")]))
+        style.add_selection(plot, dimensions="height")
+
+    def draw(
+        self, traces: list[np.recarray], kept: np.ndarray, prior: np.ndarray, timeline: Timeline
+    ) -> None:
+        """`kept` holds the kept draws of K, and `prior` P(K = k) at index k - 1."""
+        self.draw_chains([t["iteration"] for t in traces], [t["clusters"] for t in traces], timeline)
+        # Chains start with far too many clusters, and that first fall should not set the scale.
+        settled = max(t["clusters"][len(t) // 10 :].max(initial=1) for t in traces)
+        style.make_room(self.figure.y_range, float(settled) + 1)
+        values, draws = np.unique(kept, return_counts=True)
+        self.draw_posterior(values.astype(float), draws, height=0.8)
+        steps = np.arange(1, len(prior) + 1).repeat(2) + np.tile([-0.5, 0.5], len(prior))
+        self.draw_prior(steps, prior.repeat(2))
+
+    def draw_sizes(self, clusters: np.ndarray, sizes: np.ndarray, shades: np.ndarray) -> None:
+        order = np.argsort(-sizes, kind="stable")
+        self._ranked = clusters[order]
+        style.send(self._sizes, y=self._heights(), size=sizes[order].astype(np.int32), shade=shades[order])
+        style.make_room(self.sizes.x_range, float(sizes.max()))
+        style.make_room(self.sizes.y_range, len(sizes))
+
+    def clusters_in(self, box: dict[str, float]) -> np.ndarray:
+        return self._ranked[between(self._heights(), box["y0"] - 0.4, box["y1"] + 0.4)]
+
+    def _heights(self) -> np.ndarray:
+        return np.arange(len(self._ranked)) + 0.5

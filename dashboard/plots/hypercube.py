@@ -1,0 +1,99 @@
+"""Items by current cluster, with the clusters' positions: points, an image, or a histogram."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from bokeh.models import BoxZoomTool, HoverTool, ResetTool
+
+from dashboard.plots import style
+from dashboard.plots.plane import Plane
+
+if TYPE_CHECKING:
+    from dashboard.plots.raster import Raster
+
+MOST_POINTS = 5_000
+BINS = 48
+
+
+class Hypercube:
+    def __init__(self) -> None:
+        self.figure = plot = style.canvas("hypercube")
+        self._points = style.source("x", "y", "shade", "name")
+        self._image = style.source("image", "x", "y", "dw", "dh")
+        self._bars = style.source("left", "right", "bottom", "top", "shade")
+        self._centres = style.source("x", "y", "size")
+        self._raster: Raster | None = None
+        self._rastered: np.ndarray | None = None
+
+        plot.image_rgba(source=self._image, image="image", x="x", y="y", dw="dw", dh="dh")
+        plot.quad(source=self._bars, fill_color=style.by_shade(), line_color=None)
+        self._dots = plot.scatter(source=self._points, fill_color=style.by_shade(), line_color=None)
+        plot.scatter(source=self._centres, size=10, fill_color=None, line_color="#16202b", line_width=3.5)
+        centres = plot.scatter(source=self._centres, size=10, fill_alpha=0, line_color="#fff", line_width=1.5)
+        style.add_selection(
+            plot,
+            BoxZoomTool(),
+            ResetTool(),
+            HoverTool(renderers=[self._dots], tooltips=[("item", "@name")], limit=3, visible=False),
+            HoverTool(renderers=[centres], tooltips=[("cluster of", "@size{0,0}")], visible=False),
+        )
+
+    def show(self, plane: Plane, names: np.ndarray) -> None:
+        """Take new items, or a new view of them."""
+        self._plane, self._raster = plane, None
+        self.shaded = plane.up is not None and len(names) > MOST_POINTS
+        for unused in (self._image, self._bars):
+            unused.data = {column: [] for column in unused.data}
+        drawn = slice(0 if self.shaded or plane.up is None else None)
+        x, y = plane.x[drawn].astype(np.float32), plane.y[drawn].astype(np.float32)
+        self._points.data = {"x": x, "y": y, "name": list(names[drawn]), "shade": np.zeros(len(x), np.uint8)}
+        self._dots.glyph.update(size=8 if len(x) < 300 else 4, fill_alpha=0.9 if len(x) < 300 else 0.7)
+
+        style.span(self.figure.x_range, *plane.x_extent)
+        if plane.up is None:
+            self._edges = np.linspace(*plane.x_extent, BINS + 1)
+            tallest = np.histogram(plane.x, self._edges)[0].max()
+            style.span(self.figure.y_range, -0.04 * tallest, 1.05 * tallest)
+        else:
+            style.span(self.figure.y_range, *plane.y_extent)
+        style.label_axes(self.figure, plane.across.name, plane.up.name if plane.up else "Items")
+
+    def rasterise(self, shades: np.ndarray, selected: np.ndarray | None) -> dict[str, list]:
+        """The columns of the image. It changes no Bokeh model, so it can run off the event loop."""
+        from dashboard.plots.raster import Raster  # Importing datashader would delay every first paint.
+
+        window = style.window(self.figure)
+        if self._raster is None or self._raster.window != window or self._rastered is not selected:
+            self._raster, self._rastered = Raster(self._plane.x, self._plane.y, window, selected), selected
+        (left, right), (bottom, top) = window
+        image = self._raster.image(shades)
+        return {"image": [image], "x": [left], "y": [bottom], "dw": [right - left], "dh": [top - bottom]}
+
+    def draw_items(self, shades: np.ndarray, image: dict[str, list] | None) -> None:
+        if image is not None:
+            style.send(self._image, **image)
+        elif self._plane.up is None:
+            self._draw_histogram(shades)
+        else:
+            style.send(self._points, shade=shades)
+
+    def draw_clusters(self, positions: np.ndarray, sizes: np.ndarray) -> None:
+        x = self._plane.across.coordinates(positions)
+        y = self._plane.up.coordinates(positions) if self._plane.up else np.zeros_like(x)
+        style.send(self._centres, x=x, y=y, size=sizes.astype(np.int32))
+
+    def items_in(self, box: dict[str, float]) -> np.ndarray:
+        return self._plane.inside(box, any_height=self._plane.up is None)
+
+    def _draw_histogram(self, shades: np.ndarray) -> None:
+        counts = np.histogram2d(shades, self._plane.x, (np.arange(style.FADED + 2), self._edges))[0]
+        tops = counts.cumsum(axis=0)
+        shade, column = cells = counts.nonzero()
+        style.send(
+            self._bars,
+            left=self._edges[column],
+            right=self._edges[column + 1],
+            bottom=(tops - counts)[cells],
+            top=tops[cells],
+            shade=shade.astype(np.uint8),
+        )

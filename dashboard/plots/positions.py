@@ -1,0 +1,95 @@
+"""HoloViews views of a result: where each cluster sits in each sample, and how surely."""
+
+from typing import Any
+
+import holoviews as hv
+import holoviews.plotting.bokeh
+import numpy as np
+import pandas as pd
+from bokeh.models import NoOverlap
+
+from dashboard.plots.style import ACCENT
+
+
+def _tidy(plot: Any, _: hv.Element) -> None:
+    # HoloViews prefers WebGL, which is slow without a graphics card.
+    plot.state.output_backend = "canvas"
+    for axis in plot.state.axis:
+        axis.major_label_policy = NoOverlap(min_distance=0)
+
+
+TOOLTIPS = [
+    ("cluster (size)", "@cluster"),
+    ("sample", "@sample"),
+    ("position", "@position{%.3g}"),
+    ("95% interval", "@low{%.3g} to @high{%.3g}"),
+]
+FRAME = {
+    "backend": "bokeh",
+    "responsive": True,
+    "toolbar": None,
+    "default_tools": [],
+    "shared_axes": False,
+    "hooks": [_tidy],
+    "hover_tooltips": TOOLTIPS,
+    "hover_formatters": dict.fromkeys(("@position", "@low", "@high"), "printf"),
+}
+
+
+def long_table(clusters: pd.DataFrame, samples: list[str], colours: list[str]) -> pd.DataFrame:
+    """One row for each cluster in each sample."""
+    # By position, since a sample may itself be called "size" or "note".
+    cells = clusters.iloc[:, 2 : 2 + 3 * len(samples)].to_numpy(float).reshape(-1, 3)
+    table = pd.DataFrame(cells, columns=["position", "low", "high"])
+    table["sample"] = samples * len(clusters)
+    names = [f"{number} ({size:,})" for number, size in clusters.iloc[:, :2].to_numpy()]
+    each = {"cluster": names, "colour": colours}
+    return table.assign(**{name: np.repeat(column, len(samples)) for name, column in each.items()})
+
+
+def heat_map(table: pd.DataFrame) -> hv.HeatMap:
+    reach = float(table["position"].abs().max()) or 1.0
+    ramp = [f"{ACCENT}{opacity:02x}" for opacity in range(15, 256, 4)]
+    signed = bool((table["position"] < 0).any())
+    negative = [f"#e5535f{colour[-2:]}" for colour in reversed(ramp)] if signed else []
+    return hv.HeatMap(table, ["sample", "cluster"], ["position", "low", "high"]).opts(
+        cmap=negative + ramp,
+        clim=(-reach * signed, reach),
+        colorbar=True,
+        colorbar_opts={"width": 8},
+        clabel="",
+        invert_yaxis=True,
+        xlabel="Sample",
+        ylabel="Cluster (size)",
+        xrotation=_slant(table),
+        **FRAME,
+    )
+
+
+def intervals(table: pd.DataFrame, quantity: str) -> hv.Overlay:
+    """Each sample's clusters side by side, as a point on its 95% interval."""
+    sample, names = pd.factorize(table["sample"])
+    cluster, clusters = pd.factorize(table["cluster"])
+    table = table.assign(x=sample + 0.7 * ((cluster + 0.5) / len(clusters) - 0.5))
+    bars = hv.Segments(table.assign(x1=table["x"]), ["x", "low", "x1", "high"], "colour")
+    points = hv.Scatter(table, "x", ["position", "low", "high", "cluster", "sample", "colour"])
+    return (
+        bars.opts(color="colour", line_width=2, backend="bokeh", default_tools=[])
+        * points.opts(color="colour", size=7 if len(table) < 100 else 5, **FRAME)
+    ).opts(
+        backend="bokeh",
+        # Bokeh would typeset a name between double dollar signs as TeX.
+        xticks=[(j, name.replace("$$", "$\u200b$")) for j, name in enumerate(names)],
+        xlim=(-0.5, len(names) - 0.5),
+        xlabel="Sample",
+        ylabel=quantity,
+        xrotation=_slant(table),
+        show_grid=True,
+        toolbar=None,
+        shared_axes=False,
+        hooks=[_tidy],
+    )
+
+
+def _slant(table: pd.DataFrame) -> int:
+    return 60 if sum(len(name) + 2 for name in table["sample"].unique()) > 45 else 0

@@ -1,0 +1,105 @@
+"""What the plots share: one palette, one kind of figure, and ways to change them cheaply."""
+
+from typing import Any
+
+import numpy as np
+from bokeh.models import BasicTicker, BoxSelectTool, ColumnDataSource, LinearColorMapper, PlainText, Range1d
+from bokeh.plotting import figure
+
+PALETTE = [
+    *("#2f8fdd", "#f28e2b", "#2fb380", "#e5535f", "#9a6fdc", "#d4b520", "#22bfd0", "#ea7cc0", "#a9744f"),
+    *("#8bbf3d", "#5563d6", "#c23a8c", "#168080", "#ffab8a", "#8fb4f0", "#b8460e", "#7fd8b0", "#c9a6ec"),
+    *("#6b7a1c", "#e8c99a", "#7a3f9e", "#55677d", "#f5a3b5", "#9c2f3f", "#c8dd6a", "#9adfee", "#d24fe0"),
+]
+FADED = len(PALETTE)
+"""The shade of an item outside the selection."""
+SHADES = [*PALETTE, "#8a94a040"]
+
+# These read on both the light and the dark background.
+INK = "#7f8b99"
+ACCENT = "#3b86c8"
+
+Window = tuple[tuple[float, float], tuple[float, float]]
+
+
+def shades(colours: np.ndarray, selected: np.ndarray | None = None) -> np.ndarray:
+    """Indices into SHADES for stable cluster ids."""
+    shade = colours % len(PALETTE)
+    return (shade if selected is None else np.where(selected, shade, FADED)).astype(np.uint8)
+
+
+def shade_mapper() -> LinearColorMapper:
+    return LinearColorMapper(palette=SHADES, low=-0.5, high=FADED + 0.5)
+
+
+def by_shade() -> Any:
+    """A glyph colour that follows the source's `shade` column."""
+    return {"field": "shade", "transform": shade_mapper()}
+
+
+def canvas(name: str, **options: Any) -> figure:
+    options = {"x_range": Range1d(), "y_range": Range1d(), "tools": "", "toolbar_location": None, **options}
+    plot = figure(name=name, sizing_mode="stretch_both", outline_line_color=None, **options)
+    plot.update(background_fill_alpha=0, border_fill_alpha=0)
+    for axis in plot.axis:
+        axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4)
+    return plot
+
+
+def add_selection(plot: figure, *others: Any, dimensions: Any = "both") -> None:
+    """Dragging reports a box to the server, which knows the items in it even where they are not glyphs."""
+    box = BoxSelectTool(renderers=[], dimensions=dimensions)
+    plot.add_tools(box, *others)
+    plot.toolbar.update(active_drag=box, logo=None, autohide=True)
+    if others:
+        plot.update(toolbar_location="above", toolbar_inner=True)
+
+
+def whole_ticks(about: int) -> BasicTicker:
+    return BasicTicker(min_interval=1, desired_num_ticks=about)
+
+
+def window(plot: Any) -> Window:
+    return (plot.x_range.start, plot.x_range.end), (plot.y_range.start, plot.y_range.end)
+
+
+def label_axes(plot: figure, x: str, y: str) -> None:
+    # As bare strings, names between dollar signs would be typeset as TeX.
+    plot.xaxis.axis_label, plot.yaxis.axis_label = PlainText(text=x), PlainText(text=y)
+
+
+def source(*columns: str) -> ColumnDataSource:
+    return ColumnDataSource({column: [] for column in columns})
+
+
+def send(target: ColumnDataSource, **columns: Any) -> None:
+    """Send the browser those columns that have changed."""
+    changed = {name: new for name, new in columns.items() if not _same(target.data[name], new)}
+    if changed:
+        target.data.update(changed)
+
+
+def _same(old: Any, new: Any) -> bool:
+    if isinstance(new, np.ndarray):
+        return isinstance(old, np.ndarray) and old.shape == new.shape and old.tobytes() == new.tobytes()
+    return len(old) == len(new) and all(
+        _same(a, b) if isinstance(b, np.ndarray) else a == b for a, b in zip(old, new, strict=True)
+    )
+
+
+def span(axis: Any, start: float, end: float) -> None:
+    axis.update(start=start, end=end, reset_start=start, reset_end=end)
+
+
+def extent(values: np.ndarray) -> tuple[float, float]:
+    """The range of the finite values, with a margin."""
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+    margin = 0.05 * ((high - low) or abs(high) or 1)
+    return low - margin, high + margin
+
+
+def make_room(axis: Any, needed: float) -> None:
+    """Fit an axis that starts at zero, moving it only when it is too short or far too long."""
+    if not 0.4 * axis.end <= needed <= axis.end:
+        axis.end = 1.35 * needed

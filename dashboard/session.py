@@ -1,0 +1,115 @@
+"""What one browser tab is looking at: a data set, its run, and the items selected."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import param
+
+import sampler
+from sampler.data import Data
+from sampler.errors import InputError
+from sampler.settings import Settings
+from sampler.simulate import EXAMPLES
+
+PACES = (1, 2, 5, 10, 20, 50, 100, 200, 400, 700, 1_000, 1_500, 3_000, None)
+"""Iterations a second for each chain. None is flat out."""
+WATCHING_SECONDS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Data, and where they came from."""
+
+    data: Data
+    title: str
+    example: str | None = None
+    options: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def simulate(cls, example: str, **options: Any) -> "Source":
+        return cls(EXAMPLES[example].make(**options).data, EXAMPLES[example].title, example, options)
+
+
+class Session(param.Parameterized):
+    """The views watch these parameters and call these methods. Nothing here draws."""
+
+    source = param.Parameter(doc="The Source being clustered, or None before the page has loaded.")
+    settings = param.Parameter(doc="The run's settings, with defaults filled in.")
+    status = param.String(doc="The run's status when it was last looked at.")
+    pace: Any = param.Selector(objects=list(PACES))
+    selected = param.Parameter(doc="A boolean for each item, or None.")
+    problem = param.String(doc="Why the last request was refused.")
+
+    def __init__(self, defaults: Settings) -> None:
+        super().__init__()
+        self.run: sampler.Run | None = None
+        self._defaults = defaults.as_dict()
+        self._chosen: dict[str, Any] = {}
+        self._request: object = None
+
+    async def load(self, read: Callable[[], Source]) -> bool:
+        """Read and start off the event loop. False if the data are refused, or have been superseded."""
+        self._request = request = object()
+        try:
+            source = await asyncio.to_thread(read)
+            # What was chosen for other data would be a silent surprise, so only a variant keeps it.
+            variant = bool(source.example and self.source and self.source.example == source.example)
+            chosen = self._chosen if variant else {}
+            run = await asyncio.to_thread(self._paused_run, source.data, chosen)
+        except InputError as error:
+            self.problem = str(error)
+            return False
+        if self._request is not request:
+            return False
+        self.command("stop")
+        self.run, self._chosen, settings = run, chosen, run.snapshot().settings
+        run.pace = self.pace if variant else _watchable(run) if source.example else None
+        run.resume()
+        self.param.update(source=source, settings=settings, pace=run.pace, selected=None, problem="")
+        return True
+
+    def _paused_run(self, data: Data, chosen: dict[str, Any]) -> sampler.Run:
+        settings = self._defaults | chosen
+        if not isinstance(data, sampler.Counts):
+            settings["model"] = "auto"
+        return sampler.start(data, paused=True, **settings)
+
+    def change(self, **changes: Any) -> None:
+        """Change settings on the running chains. None restores a default."""
+        if self.run is None:
+            return
+        try:
+            self.run.update(**changes)
+        except InputError as error:
+            self.problem = str(error)
+        else:
+            self._chosen |= changes
+            self.problem = ""
+        self.settings = self.run.snapshot().settings
+        # A refusal leaves the settings as they were, and the widgets must still go back to them.
+        self.param.trigger("settings")
+
+    def command(self, name: str) -> None:
+        """Call the run's resume, pause, step, restart or stop."""
+        if self.run is not None:
+            getattr(self.run, name)()
+
+    def select(self, selected: np.ndarray | None) -> None:
+        self.selected = selected if selected is not None and selected.any() else None
+
+    def close(self) -> None:
+        self._request = None
+        self.command("stop")
+
+    @param.depends("pace", watch=True)
+    def _set_pace(self) -> None:
+        if self.run is not None:
+            self.run.pace = self.pace
+
+
+def _watchable(run: sampler.Run) -> int:
+    iterations = run.snapshot().chains[0].end
+    return min(filter(None, PACES), key=lambda pace: abs(iterations / pace - WATCHING_SECONDS))

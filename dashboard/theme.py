@@ -1,0 +1,64 @@
+"""The look of the page: its files, its Material theme, and its pieces of static text."""
+
+import html
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+
+ASSETS = Path(str(files("dpscope_assets")))
+CSS = (ASSETS / "page.css").read_text(encoding="utf-8")
+TABLE_CSS = (ASSETS / "table.css").read_text(encoding="utf-8")
+
+_SHARED = {
+    "typography": {"fontSize": 12.5, "button": {"textTransform": "none"}},
+    "shape": {"borderRadius": 6},
+}
+THEME = {
+    "light": {"palette": {"primary": {"main": "#1a68a8"}}, **_SHARED},
+    "dark": {
+        "palette": {"primary": {"main": "#6db8f2"}, "background": {"default": "#19212b", "paper": "#19212b"}},
+        **_SHARED,
+    },
+}
+PAGE_STYLE = {
+    "& .MuiAppBar-root": {"background": "#16324f", "color": "#fff", "boxShadow": "none"},
+    "& .main": {"backgroundImage": "linear-gradient(#6f86a31a, #6f86a31a)"},
+    "& .main-content": {"height": "100%", "minHeight": 0},
+}
+
+
+def markup(template: str, *texts: object) -> str:
+    """HTML from a template of ours and texts of anyone's. All text that reaches HTML passes through here."""
+    return template.format(*(html.escape(str(text)) for text in texts))
+
+
+def text(template: str = "", *texts: object, **layout: Any) -> pn.pane.HTML:
+    layout = {"margin": 0, "sizing_mode": "stretch_width", **layout}
+    return pn.pane.HTML(markup(template, *texts), stylesheets=[CSS], disable_math=True, **layout)
+
+
+def heading(title: str) -> pn.pane.HTML:
+    return text("<h3>{}</h3>", title, margin=(12, 0, 4, 0))
+
+
+class Card(pn.Column):
+    """A titled box that takes `share` parts of its row, with a caption that says how to read it."""
+
+    def __init__(self, title: str, *content: Any, caption: str = "", share: float = 1) -> None:
+        self._title, self._header = title, text(margin=(0, 4))
+        self.explain(caption)
+        styles = {
+            "flex": f"{share} 1 0",
+            "min-width": "0",
+            "min-height": "0",
+            "padding": "10px 8px 4px",
+            "border": "1px solid #7f8b9948",
+            "border-radius": "10px",
+            "background": "var(--panel-surface-color)",
+        }
+        super().__init__(self._header, *content, margin=4, sizing_mode="stretch_both", styles=styles)
+
+    def explain(self, caption: str, title: str = "") -> None:
+        self._header.object = markup("<h2>{}</h2><small>{}</small>", title or self._title, caption)

@@ -1,0 +1,35 @@
+"""Two components that Panel lacks: a number box with a log slider, and the status line."""
+
+from typing import ClassVar
+
+import param
+from panel.custom import JSComponent
+
+from dashboard.theme import ASSETS, CSS
+
+
+class Dial(JSComponent):
+    """A number box beside a slider. An empty box is None, which stands for the default."""
+
+    value = param.Number(default=None)
+    label = param.String()
+    hint = param.String()
+    span = param.Range(default=None, doc="The ends of the slider, if there is one. The box can go beyond.")
+    log = param.Boolean()
+    integer = param.Boolean()
+    disabled = param.Boolean()
+
+    _esm = (ASSETS / "dial.js").read_text(encoding="utf-8")
+    _stylesheets: ClassVar = [CSS]
+
+
+class StatusLine(JSComponent):
+    """Progress and verdict. It also tells the server which frame the browser has painted."""
+
+    fields = param.Dict(default={})
+    sent = param.Integer()
+    painted = param.Integer()
+
+    _esm = (ASSETS / "status.js").read_text(encoding="utf-8")
+    _stylesheets: ClassVar = [CSS]
+    _busy__ignore: ClassVar = ["painted"]

@@ -1,0 +1,181 @@
+"""A real Chromium, and servers on loopback for it to visit."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from urllib.parse import urlparse
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+PATIENCE = 180
+"""Seconds. The first run on a machine compiles the sampler."""
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.1)
+    return value
+
+
+class Dashboard:
+    """The page, as a user works it."""
+
+    eventually = staticmethod(eventually)
+
+    def __init__(self, page):
+        self.page = page
+
+    def field(self, name):
+        return self.page.locator(f"[data-field={name}]")
+
+    def iteration(self):
+        return int(self.field("iteration").inner_text().split()[0].replace(",", ""))
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def pause(self):
+        self.press("Pause")
+        expect(self.field("state")).to_have_text("Paused")
+
+    def set(self, label, value):
+        box = self.page.get_by_role("textbox", name=label, exact=True)
+        box.fill(str(value))
+        box.press("Enter")
+
+    def choose(self, menu, option, nth=0):
+        self.page.get_by_role("combobox", name=re.compile(f"^{menu}")).nth(nth).click()
+        self.page.locator("li").get_by_text(option, exact=True).click()
+
+    def flat_out(self):
+        self.page.get_by_role("slider", name="Speed").press("End")
+
+    def upload(self, *files):
+        """Paths, or pairs of a name and a text."""
+        pairs = [(file.name, file.read_text()) if isinstance(file, Path) else file for file in files]
+        payloads = [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in pairs]
+        self.page.locator("input[type=file]").set_input_files(payloads)
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.press(label)
+        return download.value.path()
+
+    def on_plot(self, name, expression):
+        """A JavaScript expression of a plot's `model` and `view`."""
+        return self.page.evaluate(
+            f"""name => {{
+                const model = Bokeh.documents[0].get_model_by_name(name), view = Bokeh.index.find_one(model)
+                return {expression}
+            }}""",
+            name,
+        )
+
+    def pixels(self, name):
+        return self.on_plot(name, "view.canvas_view.primary.canvas.toDataURL()")
+
+    def column(self, name, column):
+        data = f"model.renderers.map(r => r.data_source?.data['{column}']).find(c => c?.length)"
+        return self.on_plot(name, f"Array.from({data} ?? [])")
+
+    def point(self, name, across, down):
+        """The place on screen that is these fractions of the way across and down a plot's frame."""
+        left, top, box = self.on_plot(
+            name,
+            "[view.el.getBoundingClientRect().x, view.el.getBoundingClientRect().y, view.frame.bbox.box]",
+        )
+        return left + box["x"] + across * box["width"], top + box["y"] + down * box["height"]
+
+    def drag(self, name, start, end):
+        self.page.mouse.move(*self.point(name, *start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.point(name, *end), steps=4)
+        self.page.mouse.up()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    executable = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    if executable is None:
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture(scope="session")
+def serving(tmp_path_factory):
+    """Runs Python with these arguments and a free port. The server must log no traceback."""
+
+    @contextmanager
+    def serve(*arguments):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        log = tmp_path_factory.mktemp("server") / "log"
+
+        def listening():
+            assert process.poll() is None, log.read_text()
+            with socket.socket() as client:
+                return client.connect_ex(("127.0.0.1", port)) == 0
+
+        with log.open("w") as output:
+            command = [sys.executable, *arguments, "--port", str(port)]
+            process = subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output)
+        try:
+            eventually(listening)
+            yield process, f"http://localhost:{port}"
+        finally:
+            process.kill()
+            process.wait()
+        assert "Traceback" not in log.read_text(), log.read_text()
+
+    return serve
+
+
+@pytest.fixture(scope="session")
+def url(serving):
+    # Sessions are cleared soon after their tabs close, so that one test's chains do not slow the next.
+    prompt = "--check-unused-sessions", "500", "--unused-session-lifetime", "4000"
+    with serving("-m", "panel", "serve", "dashboard", "--address", "127.0.0.1", *prompt) as (_, address):
+        yield f"{address}/dashboard"
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a tab. Every test also checks for console errors and for requests beyond loopback."""
+    faults = []
+
+    def check(request):
+        if urlparse(request.url).hostname not in (None, "localhost", "127.0.0.1"):
+            faults.append(f"request to {request.url}")
+
+    def open_tab(address):
+        page = tabs.enter_context(browser.new_page(viewport={"width": 1440, "height": 900}))
+        page.set_default_timeout(PATIENCE * 1000)
+        page.on("request", check)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.goto(address)
+        dashboard = Dashboard(page)
+        expect(dashboard.field("state")).to_have_text(re.compile("Running|Finished"))
+        return dashboard
+
+    with ExitStack() as tabs:
+        yield open_tab
+    assert faults == []
+
+
+@pytest.fixture
+def dashboard(visit, url):
+    return visit(url)

@@ -1,0 +1,70 @@
+import zipfile
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+
+@pytest.mark.parametrize(
+    ("files", "items"),
+    [
+        (("liver-indels/depth.csv", "liver-indels/alt.csv"), 2092),
+        (("gwas/values.tsv", "gwas/variances.tsv"), 45),
+    ],
+)
+def test_from_upload_to_download(shared, dashboard, files, items):
+    dashboard.upload(*(shared / "data" / name for name in files))
+    expect(dashboard.page.get_by_role("combobox", name="Data")).to_have_text("Your files")
+    dashboard.set("Iterations", 2000)
+    dashboard.page.get_by_role("tab", name="Results").click()
+    expect(dashboard.field("iteration")).to_contain_text("of 2,000")
+    expect(dashboard.field("state")).to_have_text("Finished")
+
+    assignments = pd.read_csv(dashboard.download("Assignments"), sep="\t")
+    assert list(assignments) == ["id", "cluster", "probability", "note"]
+    assert len(assignments) == items
+    assert assignments["cluster"].nunique() > 3
+    expect(
+        dashboard.page.get_by_text(f"{assignments['cluster'].nunique()} clusters", exact=True)
+    ).to_be_visible()
+    with zipfile.ZipFile(dashboard.download("Everything")) as archive:
+        assert pd.read_csv(archive.open("assignments.tsv"), sep="\t").equals(assignments)
+
+    dashboard.page.get_by_placeholder("equals").press_sequentially("3")
+    cells = dashboard.page.locator(".tabulator-cell[tabulator-field=cluster]")
+    dashboard.eventually(lambda: set(cells.all_inner_texts()) == {"3"})
+
+
+def test_bad_files_leave_the_run_alone_and_names_stay_text(dashboard):
+    page, name, sample = dashboard.page, "<img src=x class=injected>", "$$<b class=injected>s</b>$$"
+    dashboard.pause()
+    paused_at = dashboard.iteration()
+
+    def table(*cells):
+        return f"id,{sample}\n" + "".join(f"{name}{row},{cell}\n" for row, cell in enumerate(cells))
+
+    dashboard.upload(("alt.csv", table(5, 31)), ("depth.csv", table(30, 30)))
+    expect(page.get_by_role("alert")).to_contain_text(f"alt.csv, row '{name}1', column '{sample}'")
+    assert dashboard.iteration() == paused_at
+    assert len(dashboard.column("hypercube", "name")) == 2000
+
+    # Neither name says whether these are variances or standard errors, so the page must ask.
+    dashboard.upload(
+        ("<i class=injected>.csv", table(0, 0.1, 5, 5.1)), ("errors.csv", table(0.1, 0.2, 0.1, 0.2))
+    )
+    expect(page.get_by_text("errors.csv", exact=True)).to_be_visible()
+    dashboard.press("Load")
+    expect(page.get_by_role("alert")).to_contain_text("Say what each file holds")
+    dashboard.choose("This file holds", "Values", nth=0)
+    dashboard.choose("This file holds", "Standard errors", nth=1)
+    dashboard.press("Load")
+    expect(page.get_by_text("4 items by current cluster")).to_be_visible()
+    assert sorted(dashboard.column("arrows", "y")) == pytest.approx([0.1, 0.1, 0.2, 0.2])
+    assert sum(dashboard.column("hypercube", "top")) >= 4
+
+    expect(dashboard.field("state")).to_have_text("Finished")
+    page.mouse.move(*dashboard.point("similarity", 0.4, 0.6))
+    expect(page.get_by_text(name).first).to_be_visible()
+    page.get_by_role("tab", name="Results").click()
+    expect(page.locator(".tabulator-cell").get_by_text(f"{name}3")).to_be_visible()
+    expect(page.locator(".injected")).to_have_count(0)

@@ -1,0 +1,113 @@
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from dashboard.form import SettingsForm
+from dashboard.session import Session, Source
+from dashboard.theme import markup
+from dashboard.upload import roles_of
+from sampler import Measurements, Settings
+
+
+@pytest.fixture
+def session():
+    session = Session(Settings())
+    yield session
+    session.close()
+
+
+def in_own_loop(coroutine):
+    """Playwright keeps an event loop running in the main thread once a browser test has run."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
+
+
+def load_example(session, example, **options):
+    assert in_own_loop(session.load(lambda: Source.simulate(example, **options)))
+
+
+def test_every_setting_has_a_widget_that_shows_its_resolved_value(session):
+    form = SettingsForm(session)
+    load_example(session, "tumour")
+    assert {name: widget.value for name, widget in form.widgets.items()} == session.settings.as_dict()
+    assert form.widgets["kappa0"].disabled
+
+
+def test_a_default_prior_follows_the_model_and_a_chosen_one_stays(session):
+    widgets = SettingsForm(session).widgets
+    load_example(session, "tumour")
+    widgets["alpha_rate"].value = 7
+    widgets["model"].value = "gaussian"
+    assert (widgets["alpha_shape"].value, widgets["alpha_rate"].value) == (3, 7)
+    widgets["alpha_rate"].value = None
+    assert widgets["alpha_rate"].value == session.run.snapshot().settings.alpha_rate == 4
+
+
+def test_a_refused_value_is_explained_and_undone(session):
+    widgets = SettingsForm(session).widgets
+    load_example(session, "three-clusters")
+    widgets["kappa0"].value = -1
+    assert "kappa0 must be" in session.problem
+    assert widgets["kappa0"].value == 0.5
+
+
+def test_settings_survive_a_variant_of_the_example_but_not_other_data(session):
+    load_example(session, "three-clusters")
+    session.change(kappa0=0.01)
+    first = session.run
+    load_example(session, "three-clusters", noise=9)
+    assert session.settings.kappa0 == 0.01
+    assert first.snapshot().status == "stopped"
+    load_example(session, "traits")
+    assert session.settings.kappa0 == 0.5
+
+
+def test_data_that_the_model_refuses_leave_the_run_alone(session):
+    load_example(session, "three-clusters")
+    run = session.run
+    constant = Source(Measurements(np.ones((5, 2)), np.ones((5, 2))), "constant")
+    assert not in_own_loop(session.load(lambda: constant))
+    assert session.problem
+    assert session.run is run
+    assert run.snapshot().status != "stopped"
+
+
+def test_a_slow_load_does_not_replace_a_later_one(session):
+    released = threading.Event()
+
+    def slow():
+        released.wait()
+        return Source.simulate("traits")
+
+    async def race():
+        first = asyncio.ensure_future(session.load(slow))
+        await asyncio.sleep(0)
+        await session.load(lambda: Source.simulate("three-clusters"))
+        released.set()
+        await first
+
+    in_own_loop(race())
+    assert session.source.example == "three-clusters"
+
+
+@pytest.mark.parametrize(
+    ("names", "roles"),
+    [
+        (["p1_depth.csv", "p1_alt.csv"], ["depth", "alt"]),
+        (["NV.tsv", "NR.tsv"], ["alt", "depth"]),
+        (["beta.tsv", "SE.tsv"], ["values", "std_errors"]),
+        (["values.tsv", "variances.tsv"], ["values", "variances"]),
+        (["values.tsv", "var.tsv"], ["unknown", "unknown"]),
+        (["values.tsv", "errors.tsv"], ["unknown", "unknown"]),
+        (["se.tsv", "variances.tsv"], ["unknown", "unknown"]),
+    ],
+)
+def test_files_are_told_apart_only_by_names_with_one_meaning(names, roles):
+    assert roles_of(names) == roles
+
+
+def test_markup_escapes_texts_but_not_the_template():
+    assert markup("<b>{}</b>", '<i a="{}">&') == "<b>&lt;i a=&quot;{}&quot;&gt;&amp;</b>"
