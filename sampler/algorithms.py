@@ -44,19 +44,15 @@ class Fast(NamedTuple):
 
     def iterate(self, rng: Generator) -> None:
         model, partition, log_open = self.model, self.common.partition, self.common.prior.log_open
-        model.prepare(partition.labels, partition.count[0])
+        model.prepare(partition.labels, partition.clusters[0])
         top = allocate(model, partition, log_open, rng)
         model.settle(partition.labels, top, rng)
         close_gaps(partition, model.conjugate().stats, top)
         split_merge(model.conjugate(), partition, log_open, self.common.proposals, rng)
-        _draw_positions(model.conjugate(), partition, partition.count[0], rng)
+        _draw_positions(model.conjugate(), partition, partition.clusters[0], rng)
 
     def log_alpha(self, rng: Generator) -> float:
-        return draw_log_alpha(self.common.prior, self.common.partition.count[0], rng)
-
-
-def log_alpha(self: Any, rng: Generator) -> float:
-    return self.common.log_alpha[0]
+        return draw_log_alpha(self.common.prior, self.common.partition.clusters[0], rng)
 
 
 @with_methods
@@ -68,7 +64,8 @@ class StickBreaking(NamedTuple):
     log_weights: np.ndarray  # by slot
     stick_weights: np.ndarray  # by stick, to show
 
-    log_alpha = log_alpha
+    def log_alpha(self, rng: Generator) -> float:
+        return self.common.log_alpha[0]
 
     def conjugate(self) -> Conjugate:
         return self.model
@@ -83,7 +80,7 @@ class StickBreaking(NamedTuple):
         common.log_alpha[0] = log_alpha
         for slot in range(slots):
             self.stick_weights[partition.sticks[slot]] = math.exp(self.log_weights[slot])
-        for slot in range(partition.count[0], slots):  # step 3 for empty sticks
+        for slot in range(partition.clusters[0], slots):  # step 3 for empty sticks
             clear_row(model.stats, slot)
             model.draw_position(slot, 0, rng)
         model.prepare(partition.labels, slots)
@@ -93,7 +90,7 @@ class StickBreaking(NamedTuple):
             condition_on(log_alpha, common.log_open)
             split_merge(model, partition, common.log_open, common.proposals, rng)
             redraw_stick_labels(partition, math.exp(log_alpha), rng)
-        _draw_positions(model, partition, partition.count[0], rng)  # step 3
+        _draw_positions(model, partition, partition.clusters[0], rng)  # step 3
 
 
 @with_methods
@@ -103,19 +100,20 @@ class LatentGibbs(NamedTuple):
     model: Student
     common: Common
 
-    log_alpha = log_alpha
+    def log_alpha(self, rng: Generator) -> float:
+        return self.common.log_alpha[0]
 
     def conjugate(self) -> Conjugate:
         return self.model.latent
 
     def iterate(self, rng: Generator) -> None:
         model, common, partition = self.model, self.common, self.common.partition
-        draw_latents(model.latent, partition.labels, partition.count[0], rng)
-        model.follow(partition.sizes, partition.count[0])
+        draw_latents(model.latent, partition.labels, partition.clusters[0], rng)
+        model.follow(partition.sizes, partition.clusters[0])
         condition_on(common.log_alpha[0], common.log_open)
         close_gaps(partition, model.latent.stats, allocate(model, partition, common.log_open, rng))
-        common.log_alpha[0] = escobar_west(common.prior, common.log_alpha[0], partition.count[0], rng)
-        _draw_positions(model.latent, partition, partition.count[0], rng)
+        common.log_alpha[0] = escobar_west(common.prior, common.log_alpha[0], partition.clusters[0], rng)
+        _draw_positions(model.latent, partition, partition.clusters[0], rng)
 
 
 Algorithm = Fast | StickBreaking | LatentGibbs
@@ -142,13 +140,13 @@ def sample(
     """
     model, partition = algorithm.conjugate(), algorithm.common.partition
     items, row = len(partition.labels), 0
-    recount(model, partition.labels, partition.count[0])
+    recount(model, partition.labels, partition.clusters[0])
     for draw in range(len(gaps)):
         for _ in range(gaps[draw]):
             algorithm.iterate(rng)
         if draw == len(trace):
             return
-        clusters = partition.count[0]
+        clusters = partition.clusters[0]
         log_posterior, entropy = algorithm.common.prior.log_v[clusters], 0.0
         for cluster in range(clusters):
             size = int(partition.sizes[cluster])

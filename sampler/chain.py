@@ -98,7 +98,7 @@ class Chain:
 
 def _load(state: State, algorithm: Algorithm) -> None:
     partition, clusters = algorithm.common.partition, state.clusters
-    partition.labels[:], partition.count[0], partition.sticks[:clusters] = (
+    partition.labels[:], partition.clusters[0], partition.sticks[:clusters] = (
         state.labels,
         clusters,
         state.sticks,
@@ -109,7 +109,7 @@ def _load(state: State, algorithm: Algorithm) -> None:
 
 
 def _unload(algorithm: Algorithm, samples: int) -> State:
-    common, clusters = algorithm.common, algorithm.common.partition.count[0]
+    common, clusters = algorithm.common, algorithm.common.partition.clusters[0]
     breaking = isinstance(algorithm, StickBreaking)
     return State(
         labels=common.partition.labels.copy(),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit, typeof, types
 from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
 
@@ -24,6 +25,11 @@ _SOURCES = hashlib.sha1(
         if b"sampler.compiled" in (source := path.read_bytes()) or b"numba" in source
     )
 ).hexdigest()[:10]
+
+signed: Callable[[Any], Any] = np.intp
+"""Widens a stored label, so that each function is compiled for one integer type."""
+unsigned: Callable[[Any], Any] = np.uintp
+"""Spares an index the test for a negative value."""
 
 
 def entry(function: Function) -> Function:
@@ -51,7 +57,7 @@ register_model(_WithMethods)(models.TupleModel)
 
 
 def with_methods(cls: Class) -> Class:
-    """Let compiled code call a NamedTuple's methods. The class is chosen at compile time, so calls are inlined."""
+    """Let compiled code call a NamedTuple's methods. They are chosen at compile time, and inlined."""
     typeof_impl.register(cls)(lambda value, _: _WithMethods(tuple(map(typeof, value)), cls))
     for name, function in vars(cls).items():
         if inspect.isfunction(function) and not name.startswith("_") and name not in _METHODS:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from sampler.compiled import inline, kernel
+from sampler.compiled import inline, kernel, signed
 from sampler.lanes import WIDTH, aligned, load, spread, store
 from sampler.models.likelihood import Conjugate
 
@@ -18,7 +18,7 @@ class Partition(NamedTuple):
 
     labels: np.ndarray  # N: each item's cluster
     sizes: np.ndarray  # C, as floats
-    count: np.ndarray  # K, in an array so that it can change
+    clusters: np.ndarray  # K, in an array so that it can change
     sticks: np.ndarray  # C: each cluster's stick, for stick-breaking alone
     log_gammas: np.ndarray  # log Gamma(n) for n up to N
     weights: np.ndarray  # scratch, C
@@ -30,7 +30,7 @@ class Partition(NamedTuple):
         return cls(
             labels=np.zeros(items, np.uint8),
             sizes=aligned(slots),
-            count=np.zeros(1, np.int64),
+            clusters=np.zeros(1, np.int64),
             sticks=np.zeros(slots, np.int64),
             log_gammas=gammaln(np.arange(items + 1)),
             weights=aligned(slots),
@@ -63,7 +63,7 @@ def recount(model: Conjugate, labels: np.ndarray, slots: int) -> None:
     for cluster in range(slots):
         clear_row(model.stats, cluster)
     for item in range(len(labels)):
-        model.add(np.intp(labels[item]), item, 1.0)
+        model.add(signed(labels[item]), item, 1.0)
 
 
 @kernel
@@ -84,4 +84,4 @@ def close_gaps(partition: Partition, stats: np.ndarray, top: int) -> None:
                 copy_row(stats, top, slot)
                 partition.sticks[slot] = partition.sticks[top]
                 sizes[slot], sizes[top] = sizes[top], 0.0
-    partition.count[0] = top
+    partition.clusters[0] = top

@@ -20,7 +20,7 @@ MAX_PSM_ITEMS = 10_000
 
 
 class Result:
-    """Summaries of a snapshot's draws, each computed when first asked for. Clusters and chains count from 1."""
+    """Summaries of a snapshot's draws, each made on first use. Clusters and chains count from 1."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         if not len(snapshot.kept(1)[0]):

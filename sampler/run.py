@@ -25,6 +25,10 @@ class Run:
     changes take effect at once, and the result does not depend on when a batch ended.
     """
 
+    _target: Target
+    _chains: list[Chain]
+    _limits: list[int]  # the iteration that each chain may reach while paused
+
     def __init__(
         self, data: Data, settings: Settings, pace: float | None = None, paused: bool = False
     ) -> None:
@@ -53,7 +57,7 @@ class Run:
     def snapshot(self) -> Snapshot:
         with self._changed:
             status = self._status()
-            error = self._error and f"{type(self._error).__name__}: {self._error}"
+            error = f"{type(self._error).__name__}: {self._error}" if self._error else None
             rate = self._rate if status == "running" else 0.0
             chains, seconds = tuple(self._chains), max(self._seconds)
             return Snapshot(self._target, chains, self._changes, status, error, rate, seconds)

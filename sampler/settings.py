@@ -20,20 +20,20 @@ ALPHA_PRIORS = {"binomial": (0.01, 0.01), "gaussian": (3.0, 4.0)}
 class Settings(param.Parameterized):
     """What a run depends on besides its data. None and "auto" are filled in by `resolved`."""
 
-    model = param.Selector(
+    model: Any = param.Selector(
         default="auto",
         objects=["auto", "binomial", "gaussian"],
         label="Model",
         doc="Binomial for read counts, Gaussian for measurements. Gaussian also takes counts, as VAFs.",
     )
-    alpha_shape = param.Number(
+    alpha_shape: Any = param.Number(
         default=None,
         bounds=(1e-3, 1e3),
         softbounds=(0.01, 100),
         label="α prior: shape",
         doc="Larger expects more clusters. Default: 0.01 for binomial, 3 for Gaussian.",
     )
-    alpha_rate = param.Number(
+    alpha_rate: Any = param.Number(
         default=None,
         bounds=(1e-3, 1e3),
         softbounds=(0.01, 100),
@@ -65,9 +65,12 @@ class Settings(param.Parameterized):
         default=False, label="Ignore uncertainty", doc="Treat every value as exact (DPMZeroUnc)."
     )
     max_clusters = param.Integer(
-        default=100, bounds=(1, 250), label="Most clusters, C", doc="The number of clusters never exceeds this."
+        default=100,
+        bounds=(1, 250),
+        label="Most clusters, C",
+        doc="The number of clusters never exceeds this.",
     )
-    iterations = param.Integer(
+    iterations: Any = param.Integer(
         default=None,
         bounds=(1, 10**9),
         softbounds=(100, 10**6),
@@ -83,11 +86,13 @@ class Settings(param.Parameterized):
         label="Thin",
         doc="Keep one draw in this many. Default: as many as fit a fixed budget.",
     )
-    chains = param.Integer(default=2, bounds=(1, 16), label="Chains", doc="Independent chains, a thread each.")
+    chains = param.Integer(
+        default=2, bounds=(1, 16), label="Chains", doc="Independent chains, a thread each."
+    )
     seed = param.Integer(
         default=1, bounds=(0, 2**32 - 1), label="Seed", doc="The same seed gives the same result."
     )
-    algorithm = param.Selector(
+    algorithm: Any = param.Selector(
         default="fast",
         objects=["fast", "published"],
         label="Algorithm",
@@ -96,7 +101,7 @@ class Settings(param.Parameterized):
     split_merge = param.Boolean(
         default=True, label="Split-merge moves", doc="Propose to split and merge whole clusters."
     )
-    loss = param.Selector(
+    loss: Any = param.Selector(
         default="pear",
         objects=["pear", "vi"],
         label="Point estimate",

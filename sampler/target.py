@@ -116,7 +116,7 @@ class BinomialTarget(Target):
 
 
 class GaussianTarget(Target):
-    """Works on (x - mu0) / unit, where unit^2 is the mean of the columns' variances, so beta0 is its scale."""
+    """Works on (x - mu0) / unit, with unit^2 the mean of the columns' variances, so beta0 is its scale."""
 
     def __init__(self, data: Data, settings: Settings) -> None:
         super().__init__(data, settings)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import betaln
 
-from sampler.compiled import inline, with_methods
+from sampler.compiled import inline, unsigned, with_methods
 from sampler.lanes import WIDTH, Lanes, aligned, load, padded, spread, store, total
-from sampler.models import likelihood
+from sampler.models.likelihood import add_features, lean_of_features
 from sampler.partition import SPARE_ROWS
 from sampler.special import log, log_gamma
 
@@ -56,8 +56,11 @@ class Binomial(NamedTuple):
             log_misses=aligned(width, slots),
         )
 
-    add = likelihood.add
-    lean = likelihood.lean
+    def add(self, row: int, item: int, sign: float) -> None:
+        add_features(self, row, item, sign)
+
+    def lean(self, item: int) -> float:
+        return lean_of_features(self, item)
 
     def log_marginal(self, row: int, size: int) -> float:
         """sum_j log B(a + alt_j, b + ref_j) - log B(a, b), without the binomial coefficients."""
@@ -88,12 +91,12 @@ class Binomial(NamedTuple):
     def score(self, item: int, own: int, first: int) -> Lanes:
         """sum_j depth_j log(1 - p_j) + alt_j logit(p_j). Most alt_j are 0 when there are many samples."""
         even, odd, hits = spread(0.0), spread(0.0), spread(0.0)
-        row = np.uintp(item)
+        row = unsigned(item)
         for j in range(0, self.samples, 2):
-            even += self.features[row, np.uintp(self.width + j)] * load(self.log_misses, (j, first))
-            odd += self.features[row, np.uintp(self.width + j + 1)] * load(self.log_misses, (j + 1, first))
-        for cell in range(self.starts[row], self.starts[np.uintp(item + 1)]):
-            carrier = self.carriers[np.uintp(cell)]
+            even += self.features[row, unsigned(self.width + j)] * load(self.log_misses, (j, first))
+            odd += self.features[row, unsigned(self.width + j + 1)] * load(self.log_misses, (j + 1, first))
+        for cell in range(self.starts[row], self.starts[unsigned(item + 1)]):
+            carrier = self.carriers[unsigned(cell)]
             hits += self.features[row, carrier] * load(self.logits, (carrier, first))
         return even + odd + hits
 

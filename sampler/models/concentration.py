@@ -48,7 +48,7 @@ class Concentration:
 
 @lru_cache(maxsize=8)
 def _log_stirling(items: int, most: int) -> np.ndarray:
-    """log |s(N, k)| for k from 1, less a constant: elementary symmetric polynomials in 1, 1/2, ... 1/(N - 1)."""
+    """log |s(N, k)| for k from 1, less a constant, as symmetric polynomials in 1, 1/2, ... 1/(N - 1)."""
     scale = 20.0  # keeps every term within the range of a float
     terms, row, ends = scale / np.arange(1, items), np.ones(items), [1.0]
     for _ in range(1, most):

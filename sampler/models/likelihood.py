@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.random import Generator
 
+from sampler.compiled import inline
 from sampler.lanes import WIDTH, Lanes, load, spread, store, total
 
 
@@ -45,7 +46,7 @@ class Conjugate(Protocol):
         """The log likelihood of a row's items, with their position integrated out."""
 
     def plug_in(self, row: int, size: int, side: int) -> float:
-        """Estimate the row's position for `lean`. Returns the part of the log likelihood common to all items."""
+        """Estimate the row's position for `lean`. Returns the log likelihood's part common to all items."""
 
     def lean(self, item: int) -> float:
         """The rest of the item's log likelihood at the estimate for side 0, less that for side 1."""
@@ -55,18 +56,20 @@ class Conjugate(Protocol):
 
 
 # In an exponential family an item is a row of `features`, and its log likelihood is their dot product
-# with the natural parameters in `guesses`. Such models take these two methods as they are.
+# with the natural parameters in `guesses`. Such models share these two.
 
 
-def add(self: Any, row: int, item: int, sign: float) -> None:
-    for column in range(0, self.stats.shape[1], WIDTH):
-        feature = load(self.features, (item, column))
-        store(self.stats, (row, column), load(self.stats, (row, column)) + sign * feature)
+@inline
+def add_features(model: Any, row: int, item: int, sign: float) -> None:
+    for column in range(0, model.stats.shape[1], WIDTH):
+        feature = load(model.features, (item, column))
+        store(model.stats, (row, column), load(model.stats, (row, column)) + sign * feature)
 
 
-def lean(self: Any, item: int) -> float:
+@inline
+def lean_of_features(model: Any, item: int) -> float:
     product = spread(0.0)
-    for column in range(0, self.stats.shape[1], WIDTH):
-        difference = load(self.guesses, (0, column)) - load(self.guesses, (1, column))
-        product += difference * load(self.features, (item, column))
+    for column in range(0, model.stats.shape[1], WIDTH):
+        difference = load(model.guesses, (0, column)) - load(model.guesses, (1, column))
+        product += difference * load(model.features, (item, column))
     return total(product)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from sampler.compiled import inline, kernel, with_methods
+from sampler.compiled import inline, kernel, signed, unsigned, with_methods
 from sampler.lanes import WIDTH, Lanes, aligned, count_from, if_equal, if_less, load, spread, store, total
 from sampler.models.normal import WIDEST, Normal, draw_latents
 from sampler.special import log, log_gamma
@@ -55,7 +55,7 @@ class Noisy(NamedTuple):
         for cluster in range(clusters):
             _reset(self, cluster)
         for item in range(len(labels)):
-            _add(self, np.intp(labels[item]), item, 1.0)
+            _add(self, signed(labels[item]), item, 1.0)
         for cluster in range(clusters):
             _tabulate(self, cluster)
 
@@ -64,14 +64,14 @@ class Noisy(NamedTuple):
 
         Leaving the item out of its own cluster gives t = v - 1 / P, and log(v^2 / t) for log t.
         """
-        latent, row = self.latent, np.uintp(item)
+        latent, row = self.latent, unsigned(item)
         sign = if_equal(count_from(first), own, -1.0, 1.0)
         result = spread(0.0)
         for start in range(0, latent.samples, 8):  # one logarithm for every eight dimensions
             product_t, product_v = spread(1.0), spread(1.0)
             for j in range(start, min(start + 8, latent.samples)):
-                d = latent.values[row, np.uintp(j)] - load(self.tables, (j, 0, first))
-                v = latent.variances[row, np.uintp(j)] + load(self.tables, (j, 2, first))
+                d = latent.values[row, unsigned(j)] - load(self.tables, (j, 0, first))
+                v = latent.variances[row, unsigned(j)] + load(self.tables, (j, 2, first))
                 t = v + sign * load(self.tables, (j, 1, first))
                 result += d * d / t
                 product_t *= t
@@ -133,7 +133,7 @@ def _add(model: Noisy, cluster: int, item: int, sign: float) -> None:
 
 @inline
 def _tabulate(model: Noisy, cluster: int) -> None:
-    k = np.uintp(cluster)
+    k = unsigned(cluster)
     for j in range(model.latent.samples):
         slack = 1 / model.precisions[k, j]
         model.tables[j, 0, k] = model.sums[k, j] * slack
@@ -143,7 +143,7 @@ def _tabulate(model: Noisy, cluster: int) -> None:
 
 @kernel
 def _log_weight(model: Noisy, item: int, cluster: int) -> float:
-    """log(prior x likelihood / proposal) of a lone item at a cluster's rho2, or at the proposal's mode for -1."""
+    """log(prior x likelihood / proposal) of a lone item at a cluster's rho2. -1 stands for the mode."""
     latent = model.latent
     prior = latent.alpha0 * math.log(latent.beta0) - math.lgamma(latent.alpha0)
     result = spread(0.0)

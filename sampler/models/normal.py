@@ -26,12 +26,12 @@ from sampler.lanes import (
     store,
     total,
 )
-from sampler.models import likelihood
+from sampler.models.likelihood import add_features, lean_of_features
 from sampler.partition import SPARE_ROWS, recount
 from sampler.special import LOG_2PI, log
 
 UNKNOWN = 1e30
-"""The variance of a missing value, in units of the data's own: it tells clusters apart no more than rounding."""
+"""The variance of a missing value, in units of the data's own. It favours no cluster, to rounding."""
 WIDEST = 1e20
 """Bounds a drawn rho2, so that products of eight variances stay finite."""
 
@@ -84,8 +84,11 @@ class Normal(NamedTuple):
             positions=aligned(slots, 2, samples, fill=1.0),
         )
 
-    add = likelihood.add
-    lean = likelihood.lean
+    def add(self, row: int, item: int, sign: float) -> None:
+        add_features(self, row, item, sign)
+
+    def lean(self, item: int) -> float:
+        return lean_of_features(self, item)
 
     def log_marginal(self, row: int, size: int) -> float:
         """constants[n] - alpha_n sum_j log(beta_nj / beta0)."""

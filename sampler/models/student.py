@@ -1,4 +1,4 @@
-"""Latent points scored by their clusters' predictive t distributions, as in DPMUnc's collapsed Gibbs sweep."""
+"""Latent points scored by their clusters' predictive t distributions, as in DPMUnc's collapsed sweep."""
 
 from typing import NamedTuple
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from sampler.compiled import inline, kernel
+from sampler.compiled import inline, kernel, signed, unsigned
 from sampler.lanes import WIDTH, count_from, if_equal, if_less, largest, load, maximum, spread, store, total
 from sampler.models.likelihood import Scorer
 from sampler.partition import Partition
@@ -24,11 +24,11 @@ def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Gen
     death with probability exp(-excess), which makes the step exact.
     """
     labels, sizes, weights = partition.labels, partition.sizes, partition.weights
-    top = clusters = partition.count[0]
+    top = clusters = partition.clusters[0]
     for item in range(len(labels)):
-        own = np.intp(labels[item])
-        alone = sizes[np.uintp(own)] == 1
-        log_new = log_open[np.uintp(clusters - alone)] + model.log_alone(item)
+        own = signed(labels[item])
+        alone = sizes[unsigned(own)] == 1
+        log_new = log_open[unsigned(clusters - alone)] + model.log_alone(item)
 
         best = spread(log_new)
         for first in range(0, top, WIDTH):
@@ -47,7 +47,7 @@ def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Gen
         weight_new = math.exp(log_new - peak) if log_new - peak > OUT_OF_REACH else 0.0
 
         # Most items stay, so that is tested first.
-        u = rng.random() * (total(mass) + weight_new) - weights[np.uintp(own)]
+        u = rng.random() * (total(mass) + weight_new) - weights[unsigned(own)]
         if u < 0:
             continue
         if u < weight_new:
@@ -76,7 +76,7 @@ def allocate_to_sticks(model: Scorer, partition: Partition, log_weights: np.ndar
     """Item i joins each of the C sticks, empty or not, with weight exp(log_weights[k]) p(i | k)."""
     weights, top = partition.weights, len(partition.sticks)
     for item in range(len(partition.labels)):
-        own = np.intp(partition.labels[item])
+        own = signed(partition.labels[item])
         best = spread(-np.inf)
         for first in range(0, top, WIDTH):
             score = model.score(item, own, first) + load(log_weights, first)
@@ -104,7 +104,7 @@ def pick(weights: np.ndarray, top: int, u: float) -> int:
 
 @inline
 def _accept(log_ratio: float, rng: Generator) -> bool:
-    return log_ratio >= 0 or log_ratio > -rng.standard_exponential()
+    return log_ratio > -rng.standard_exponential()
 
 
 @inline

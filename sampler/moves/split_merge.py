@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from sampler.compiled import inline, kernel
+from sampler.compiled import inline, kernel, signed, unsigned
 from sampler.models.likelihood import Conjugate
 from sampler.partition import Partition, clear_row, close_gaps, copy_row, relabel, sum_rows
 
@@ -33,7 +33,7 @@ def split_merge(
     labels, sizes, marginals = partition.labels, partition.sizes, partition.weights
     spare, stale = len(model.stats) - 2, True
     for _ in range(proposals.number):
-        clusters = partition.count[0]
+        clusters = partition.clusters[0]
         if stale:
             for cluster in range(clusters):
                 marginals[cluster] = model.log_marginal(cluster, int(sizes[cluster]))
@@ -91,7 +91,7 @@ def _choose(labels: np.ndarray, clusters: int, proposals: Proposals, rng: Genera
         if len(labels) < 2:
             return -1, -1
         first, second = _two_below(len(labels), rng)
-        return np.intp(labels[first]), np.intp(labels[second])  # type: ignore[return-value]
+        return signed(labels[first]), signed(labels[second])
     if rng.random() < proposals.split_share:
         cluster = _below(clusters, rng)
         return cluster, cluster
@@ -118,7 +118,7 @@ def _gather(partition: Partition, a: int, b: int, rng: Generator) -> int:
     labels, members = partition.labels, partition.members
     size = 0
     for item in range(len(labels)):
-        members[np.uintp(size)] = item
+        members[unsigned(size)] = item
         size += (labels[item] == a) | (labels[item] == b)
     for place, cluster in ((0, a), (1, b)):
         skip = _below(int(partition.sizes[cluster]) - (place if a == b else 0), rng)
@@ -136,19 +136,19 @@ def _deal(
 ) -> tuple[float, int]:
     """Deal the gathered items into the two spare rows. Returns log q and the size of the first.
 
-    Each goes to a side with weight (items there so far) x (its likelihood given them). If `replay` is a cluster,
-    its members go to the first side instead, and dealing stops once log q is below `floor`.
+    Each goes to a side with weight (items there so far) x (its likelihood given them). If `replay` is a
+    cluster, its members go to the first side instead, and dealing stops once log q is below `floor`.
     """
     members, sides, spare = partition.members, partition.sides, len(model.stats) - 2
     for side in range(2):
         clear_row(model.stats, spare + side)
-        model.add(spare + side, np.intp(members[side]), 1.0)  # type: ignore[arg-type]
+        model.add(spare + side, signed(members[side]), 1.0)
         sides[side] = side
     size_a, log_q, inverse_q, common, refresh_at = 1, 0.0, 1.0, 0.0, 2
     for dealt in range(2, size):
         other = dealt + _below(size - dealt, rng)
         members[dealt], members[other] = members[other], members[dealt]
-        item, size_b = np.int64(members[dealt]), dealt - size_a
+        item, size_b = signed(members[dealt]), dealt - size_a
         if dealt == refresh_at or inverse_q > 1e100:
             log_q, inverse_q = log_q - math.log(inverse_q), 1.0
             if log_q <= floor:
@@ -184,14 +184,14 @@ def _log_predictive(model: Conjugate, row: int, size: int, item: int) -> float:
 
 @inline
 def _split(partition: Partition, stats: np.ndarray, cluster: int, size: int, size_a: int) -> None:
-    new = partition.count[0]
+    new = partition.clusters[0]
     for index in range(size):
         if partition.sides[index]:
             partition.labels[partition.members[index]] = new
     copy_row(stats, len(stats) - 2, cluster)
     copy_row(stats, len(stats) - 1, new)
     partition.sizes[cluster], partition.sizes[new] = size_a, size - size_a
-    partition.count[0] += 1
+    partition.clusters[0] += 1
 
 
 @inline
@@ -200,4 +200,4 @@ def _merge(partition: Partition, stats: np.ndarray, a: int, b: int) -> None:
     sum_rows(stats, a, b, a)
     partition.sizes[a] += partition.sizes[b]
     partition.sizes[b] = 0.0
-    close_gaps(partition, stats, partition.count[0])
+    close_gaps(partition, stats, partition.clusters[0])

@@ -1,4 +1,4 @@
-"""Truncated stick-breaking: stick h has weight V_h prod_{l<h} (1 - V_l), with V_h ~ Beta(1, alpha) and V_C = 1."""
+"""Stick-breaking: stick h has weight V_h prod_{l<h} (1 - V_l), with V_h ~ Beta(1, alpha) and V_C = 1."""
 
 import math
 
@@ -20,7 +20,7 @@ def break_sticks(partition: Partition, alpha: float, log_weights: np.ndarray, rn
     sticks, slot_of = partition.sticks, partition.weights
     for stick in range(len(sticks)):
         slot_of[stick] = -1.0
-    unused = partition.count[0]
+    unused = partition.clusters[0]
     for cluster in range(unused):
         slot_of[sticks[cluster]] = cluster
     beyond, log_left = float(len(partition.labels)), 0.0
@@ -48,7 +48,7 @@ def redraw_stick_labels(partition: Partition, alpha: float, rng: Generator) -> N
 
     Sticks are a size-biased ordering of masses: Gamma(n_k) for a cluster, Gamma(alpha) for all empty sticks.
     """
-    masses, clusters, slots = partition.weights, partition.count[0], len(partition.sticks)
+    masses, clusters, slots = partition.weights, partition.clusters[0], len(partition.sticks)
     for cluster in range(clusters):
         masses[cluster] = rng.standard_gamma(partition.sizes[cluster])
     log_empty, stick, waiting = log_gamma_variate(alpha, rng), 0, clusters

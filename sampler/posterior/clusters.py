@@ -20,7 +20,7 @@ class Relabelled(NamedTuple):
 
 
 def relabel(snapshot: Snapshot, labels: np.ndarray) -> Relabelled:
-    """Memberships match clusters one to one. A position is that of the draw's cluster with most of the items."""
+    """Memberships match clusters one to one. A position is that of the most overlapping cluster."""
     draws = snapshot.kept_labels(DRAWS_A_CHAIN)
     tables = contingency(labels, np.concatenate(draws))
     stays = np.zeros(len(labels))

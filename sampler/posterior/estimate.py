@@ -9,7 +9,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster
 from scipy.special import xlogy
 
-from sampler.compiled import entry
+from sampler.compiled import entry, signed, unsigned
 from sampler.posterior.matching import adjusted_rand, by_size, contingency, pairs
 from sampler.posterior.similarity import dendrogram, similarity
 
@@ -64,7 +64,7 @@ class ExpectedLoss:
 def _sum_over(f: np.ndarray, counts: np.ndarray) -> float:
     result = 0.0
     for count in counts:
-        result += f[np.uintp(count)]
+        result += f[unsigned(count)]
     return result
 
 
@@ -79,10 +79,10 @@ def _reassign(
     table_steps: np.ndarray,
     gains: np.ndarray,
 ) -> int:
-    """One pass. steps[n] = f(n + 1) - f(n); joining a cluster gains its cells' steps and pays for its size's."""
+    """One pass. steps[n] = f(n + 1) - f(n). Joining gains the cells' steps and pays for the size's."""
     moved = 0
     for item in range(len(labels)):
-        own = np.intp(labels[item])
+        own = signed(labels[item])
         for cluster in range(len(gains)):
             gains[cluster] = -price * steps[sizes[cluster]]
         staying = -price * steps[sizes[own] - 1]
@@ -94,12 +94,12 @@ def _reassign(
         best = own
         for cluster in range(len(gains)):
             if cluster != own and sizes[cluster] and gains[cluster] > staying:
-                best, staying = cluster, gains[cluster]  # type: ignore[assignment]
+                best, staying = cluster, gains[cluster]
         if best != own:
-            for cluster, change in ((own, -1), (best, 1)):  # type: ignore[assignment]
+            for cluster, change in ((own, -1), (best, 1)):
                 sizes[cluster] += change
                 for draw in range(len(tables)):
-                    cell = (draw, np.intp(by_item[item, draw]), cluster)
+                    cell = (draw, signed(by_item[item, draw]), cluster)
                     tables[cell] += change
                     table_steps[cell] = steps[tables[cell]]
             labels[item] = best

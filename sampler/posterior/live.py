@@ -76,7 +76,7 @@ class Tracker:
         free = np.setdiff1d(np.arange(len(ids) + 1), ids)
         ids[new] = free[: len(new)]
         # A run starts with many clusters. Survivors with high ids take low ones, whose colours differ most.
-        for cluster in np.flatnonzero(ids >= max(20, 2 * len(ids))):
+        for cluster in np.flatnonzero(ids >= len(ids) + 3):
             ids[cluster] = np.setdiff1d(np.arange(len(ids) + 1), ids)[0]
         return ids
 
