@@ -22,6 +22,7 @@ class Partition(NamedTuple):
     sticks: np.ndarray  # C: each cluster's stick, for stick-breaking alone
     log_gammas: np.ndarray  # log Gamma(n) for n up to N
     weights: np.ndarray  # scratch, C
+    peaks: np.ndarray  # scratch, N
     members: np.ndarray  # scratch, N + 1
     sides: np.ndarray  # scratch, N
 
@@ -34,6 +35,7 @@ class Partition(NamedTuple):
             sticks=np.zeros(slots, np.int64),
             log_gammas=gammaln(np.arange(items + 1)),
             weights=aligned(slots),
+            peaks=np.zeros(items),
             members=np.zeros(items + 1, np.uint32),
             sides=np.zeros(items, np.uint8),
         )

@@ -1,7 +1,5 @@
 """Gibbs sweeps that offer each item every cluster."""
 
-import math
-
 import numpy as np
 from numpy.random import Generator
 
@@ -11,8 +9,11 @@ from sampler.models.likelihood import Scorer
 from sampler.partition import Partition
 from sampler.special import exp
 
-OUT_OF_REACH = -40.0
-"""A weight this far below the largest, in logs, is lost in rounding."""
+SAFE_RANGE = 600.0
+"""Scores are exponentiated relative to the item's best in an earlier sweep, while that is within this range.
+
+Not waiting for this sweep's best saves a pass over the clusters.
+"""
 
 
 @kernel
@@ -23,28 +24,25 @@ def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Gen
     n_k and K do not count i. If p(i) is an estimate, a birth is accepted with probability exp(excess) and a
     death with probability exp(-excess), which makes the step exact.
     """
-    labels, sizes, weights = partition.labels, partition.sizes, partition.weights
+    labels, sizes, weights, peaks = partition.labels, partition.sizes, partition.weights, partition.peaks
     top = clusters = partition.clusters[0]
     for item in range(len(labels)):
         own = signed(labels[item])
         alone = sizes[unsigned(own)] == 1
         log_new = log_open[unsigned(clusters - alone)] + model.log_alone(item)
 
-        best = spread(log_new)
-        for first in range(0, top, WIDTH):
-            others = load(sizes, first) - if_equal(count_from(first), own, 1.0, 0.0)
-            score = if_less(0.0, others, model.score(item, own, first), -np.inf)
-            store(weights, first, score)
-            best = maximum(score, best)
-        peak = largest(best)
-
-        mass = spread(0.0)
-        for first in range(0, top, WIDTH):
-            others = load(sizes, first) - if_equal(count_from(first), own, 1.0, 0.0)
-            weight = others * exp(load(weights, first) - peak)
-            store(weights, first, weight)
-            mass += weight
-        weight_new = math.exp(log_new - peak) if log_new - peak > OUT_OF_REACH else 0.0
+        while True:
+            peak, best, mass = peaks[item], spread(log_new), spread(0.0)
+            for first in range(0, top, WIDTH):
+                others = load(sizes, first) - if_equal(count_from(first), own, 1.0, 0.0)
+                score = if_less(0.0, others, model.score(item, own, first), -np.inf)
+                weight = others * exp(score - peak)
+                store(weights, first, weight)
+                best, mass = maximum(score, best), mass + weight
+            if not abs(largest(best) - peak) > SAFE_RANGE:
+                break
+            peaks[item] = largest(best)
+        weight_new = total(exp(spread(log_new - peak))) / WIDTH
 
         # Most items stay, so that is tested first.
         u = rng.random() * (total(mass) + weight_new) - weights[unsigned(own)]

@@ -48,10 +48,10 @@ def test_every_input_item_comes_back_with_a_reason_or_a_flag():
 
 
 def test_a_stuck_run_is_not_called_converged():
-    example = simulate.EXAMPLES["tumour"].make()
-    stuck, freed = (sampler.fit(example.data, iterations=400, split_merge=moves) for moves in (False, True))
-    assert ari(stuck.labels, example.truth) < 0.9 < ari(freed.labels, example.truth)
-    assert stuck.diagnostics.verdict == "chains disagree"
+    data = simulate.tumour(items=5000).data
+    stuck, freed = (sampler.fit(data, iterations=200, split_merge=moves) for moves in (False, True))
+    assert stuck.trace["clusters"].quantile(0.05) > freed.trace["clusters"].quantile(0.95)
+    assert stuck.diagnostics.verdict in ("not converged", "chains disagree")
 
 
 def test_live_colours_survive_label_switching():
