@@ -80,7 +80,7 @@ class LiveTab(pn.viewable.Viewer):
         counts = Card(
             "Cluster counts",
             _pane(self.counts.figure, self.counts.margin, self.counts.sizes),
-            caption="A line for each chain; burn-in is shaded and a change of settings is dashed red. "
+            caption="A line for each chain; burn-in is shaded and a change of prior is dashed red. "
             "Beside it, the posterior (bars) and the prior (line), each scaled to its peak.",
             share=1.25,
         )
@@ -145,7 +145,7 @@ class LiveTab(pn.viewable.Viewer):
             reached=max(chain.iteration for chain in chains),
             burn_in_end=max(chain.burn_in_end for chain in chains),
             end=max(chain.end for chain in chains),
-            changes=[change.iterations[0] for change in snapshot.changes],
+            changes=[c.iterations[0] for c in snapshot.changes if c.settings.keys() - {"iterations", "loss"}],
             hide_burn_in=self._hide_burn_in.value,
         )
         prior = len(self.scene.names), settings.alpha_shape, settings.alpha_rate, settings.max_clusters

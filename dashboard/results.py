@@ -174,9 +174,7 @@ class ResultsTab(pn.viewable.Viewer):
             assert self._report is not None, "the buttons are hidden until there is a result"
             return io.BytesIO(write(self._report.result, name))
 
-        return pmui.FileDownload(
-            callback=content, filename=name, label=label, variant="outlined", size="small", margin=(6, 4)
-        )
+        return pmui.FileDownload(callback=content, filename=name, label=label, size="small", margin=(6, 4))
 
     @staticmethod
     def _table_file(result: Result, name: str) -> bytes:

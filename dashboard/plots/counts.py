@@ -24,6 +24,10 @@ class Counts(Trace):
         plot.add_tools(HoverTool(renderers=[bars], tooltips=[("items", "@size{0,0}")]))
         style.add_selection(plot, dimensions="height")
 
+    def forget_scales(self) -> None:
+        for axis in (self.figure.y_range, self.sizes.x_range, self.sizes.y_range):
+            axis.update(end=1)
+
     def draw(
         self, traces: list[np.recarray], kept: np.ndarray, prior: np.ndarray, timeline: Timeline
     ) -> None:
