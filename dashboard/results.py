@@ -72,7 +72,6 @@ class ResultsTab(pn.viewable.Viewer):
         self._reports = Background(lambda snapshot: Report.of(snapshot, self._scene))
         self._report: Report | None = None
         self._highlighted: np.ndarray | None = None
-        self._filling = False
 
         self._summary = text(margin=(6, 8), align="center")
         self._downloads = pn.Row(
@@ -82,8 +81,10 @@ class ResultsTab(pn.viewable.Viewer):
             visible=False,
         )
         self._table = pn.widgets.Tabulator(
-            pd.DataFrame(columns=["colour", *FILTERS]),
+            pd.DataFrame(columns=["colour", *FILTERS, "selected"]),
             disabled=True,
+            # Tabulator's own selection is lost between remote pages, so a column carries it.
+            selectable=False,
             show_index=False,
             pagination="remote",
             page_size=50,
@@ -91,20 +92,21 @@ class ResultsTab(pn.viewable.Viewer):
             header_filters=FILTERS,
             formatters={
                 "colour": {"type": "color"},
+                "selected": {"type": "tickCross", "tickElement": "✓", "crossElement": False},
                 "id": PLAIN,
                 "note": PLAIN,
                 "cluster": {"type": "money", "precision": 0},
                 "probability": {"type": "money", "precision": 3},
             },
-            titles={"colour": " "},
-            sortable={"colour": False},
-            widths={"colour": 8, "cluster": 88, "probability": 112},
+            titles={"colour": " ", "selected": " "},
+            sortable={"colour": False, "selected": False},
+            widths={"colour": 8, "cluster": 88, "probability": 112, "selected": 40},
             configuration={"columns": [{"field": "colour", "minWidth": 8}], "paginationButtonCount": 3},
             stylesheets=[TABLE_CSS],
             theme="simple",
             sizing_mode="stretch_both",
         )
-        self._table.param.watch(self._rows_clicked, "selection")
+        self._table.on_click(self._toggle_row)
         self._choice = pmui.RadioButtonGroup(
             options=list(VIEWS), size="small", width=220, margin=(0, 4, 6, 4)
         )
@@ -156,18 +158,18 @@ class ResultsTab(pn.viewable.Viewer):
     def _fill_table(self, items: pd.DataFrame) -> None:
         self._highlighted = selected = self._session.selected
         chosen = items["id"].isin([] if selected is None else self._session.source.data.ids[selected])
-        self._filling = True
-        try:
-            self._table.value = pd.concat([items[chosen], items[~chosen]], ignore_index=True)
-            self._table.param.update(page=1, selection=list(range(chosen.sum())))
-        finally:
-            self._filling = False
+        self._table.value = (
+            pd.concat([items[chosen], items[~chosen]]).assign(selected=chosen).reset_index(drop=True)
+        )
+        self._table.page = 1
 
-    def _rows_clicked(self, _: object) -> None:
-        if not self._filling:
-            ids = self._table.value["id"].iloc[self._table.selection]
-            self._session.select(self._session.source.data.ids.isin(ids))
-            self._highlighted = self._session.selected
+    def _toggle_row(self, event: Any) -> None:
+        """The row stays where it is, so that the next click finds its neighbour."""
+        clicked = self._session.source.data.ids == self._table.value["id"].iloc[event.row]
+        selected = clicked if self._session.selected is None else self._session.selected ^ clicked
+        self._session.select(selected)
+        self._highlighted = self._session.selected
+        self._table.patch({"selected": [(event.row, bool(selected[clicked].any()))]})
 
     def _download(self, name: str, label: str, write: Callable[[Result, str], bytes]) -> pmui.FileDownload:
         def content() -> io.BytesIO:

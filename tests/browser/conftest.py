@@ -59,9 +59,6 @@ class Dashboard:
         self.page.get_by_role("combobox", name=re.compile(f"^{menu}")).nth(nth).click()
         self.page.locator("li").get_by_text(option, exact=True).click()
 
-    def flat_out(self):
-        self.page.get_by_role("slider", name="Speed").press("End")
-
     def upload(self, *files):
         """Paths, or pairs of a name and a text."""
         pairs = [(file.name, file.read_text()) if isinstance(file, Path) else file for file in files]

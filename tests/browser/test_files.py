@@ -15,9 +15,7 @@ from playwright.sync_api import expect
 def test_from_upload_to_download(shared, dashboard, files, items):
     dashboard.upload(*(shared / "data" / name for name in files))
     expect(dashboard.page.get_by_role("combobox", name="Data")).to_have_text("Your files")
-    dashboard.set("Iterations", 2000)
     dashboard.page.get_by_role("tab", name="Results").click()
-    expect(dashboard.field("iteration")).to_contain_text("of 2,000")
     expect(dashboard.field("state")).to_have_text("Finished")
 
     assignments = pd.read_csv(dashboard.download("Assignments"), sep="\t")

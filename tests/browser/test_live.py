@@ -78,10 +78,13 @@ def test_the_plots_fit_the_window_and_share_a_selection(dashboard):
     expect(chip).to_be_visible()
     dashboard.eventually(lambda: all(dashboard.pixels(name) != before[name] for name in PLOTS[:3]))
     dashboard.page.get_by_role("tab", name="Results").click()
-    rows = dashboard.page.locator(".tabulator-row.tabulator-selected")
+    rows = dashboard.page.locator(".tabulator-row:has([aria-checked=true])")
     expect(rows.first).to_be_visible()
     chip.click()
     expect(rows).to_have_count(0)
+    dashboard.page.get_by_text("mut0003").click()
+    expect(rows).to_contain_text(["mut0003"])
+    expect(chip).to_contain_text("1 selected")
 
 
 def test_many_items_are_drawn_as_a_moving_image(dashboard):
