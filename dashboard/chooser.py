@@ -59,7 +59,7 @@ class DataChooser(pn.viewable.Viewer):
             self._menu.param.update(options=self._examples, value=source.example)
         else:
             left_out = int((source.data.roster != "").sum())
-            about = "{}: {:,} items in {:,} samples.".format(source.title, *source.data.shape)
+            about = "{}. Items × samples: {:,} × {:,}.".format(source.title, *source.data.shape)
             about += f" {left_out:,} more were left out; the results say why." if left_out else ""
             self._menu.param.update(options=self._examples | {"Your files": OWN}, value=OWN)
         self._about.object = markup("<small>{}</small>", about)

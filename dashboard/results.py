@@ -101,7 +101,10 @@ class ResultsTab(pn.viewable.Viewer):
             titles={"colour": " ", "selected": " "},
             sortable={"colour": False, "selected": False},
             widths={"colour": 8, "cluster": 88, "probability": 112, "selected": 40},
-            configuration={"columns": [{"field": "colour", "minWidth": 8}], "paginationButtonCount": 3},
+            configuration={
+                "columns": [{"field": "colour", "minWidth": 8}],
+                "paginationButtonCount": 3,
+            },
             stylesheets=[TABLE_CSS],
             theme="simple",
             sizing_mode="stretch_both",
@@ -119,6 +122,7 @@ class ResultsTab(pn.viewable.Viewer):
                 self._table,
                 caption="Each item's cluster, and the probability that it belongs there. "
                 "Click a heading to sort, or a row to select it. Items selected in a plot come first.",
+                share=1.3,
             ),
             self._positions,
             sizing_mode="stretch_both",

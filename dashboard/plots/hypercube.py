@@ -21,15 +21,17 @@ class Hypercube:
         self._points = style.source("x", "y", "shade", "name")
         self._image = style.source("image", "x", "y", "dw", "dh")
         self._bars = style.source("left", "right", "bottom", "top", "shade")
-        self._centres = style.source("x", "y", "size")
+        self._centres = style.source("x", "y", "size", "ring")
         self._raster: Raster | None = None
         self._rastered: np.ndarray | None = None
 
         plot.image_rgba(source=self._image, image="image", x="x", y="y", dw="dw", dh="dh")
         plot.quad(source=self._bars, fill_color=style.by_shade(), line_color=None)
         self._dots = plot.scatter(source=self._points, fill_color=style.by_shade(), line_color=None)
-        plot.scatter(source=self._centres, size=10, fill_color=None, line_color="#16202b", line_width=3.5)
-        centres = plot.scatter(source=self._centres, size=10, fill_alpha=0, line_color="#fff", line_width=1.5)
+        plot.scatter(source=self._centres, size="ring", fill_color=None, line_color="#16202b", line_width=2.5)
+        centres = plot.scatter(
+            source=self._centres, size="ring", fill_alpha=0, line_color="#fff", line_width=1
+        )
         style.add_selection(
             plot,
             BoxZoomTool(),
@@ -80,7 +82,8 @@ class Hypercube:
     def draw_clusters(self, positions: np.ndarray, sizes: np.ndarray) -> None:
         x = self._plane.across.coordinates(positions)
         y = self._plane.up.coordinates(positions) if self._plane.up else np.zeros_like(x)
-        style.send(self._centres, x=x, y=y, size=sizes.astype(np.int32))
+        ring = np.full(len(x), 10.0 if len(x) < 12 else 5.0)  # Many large rings would hide the items.
+        style.send(self._centres, x=x, y=y, size=sizes.astype(np.int32), ring=ring)
 
     def items_in(self, box: dict[str, float]) -> np.ndarray:
         return self._plane.inside(box, any_height=self._plane.up is None)

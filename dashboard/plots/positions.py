@@ -74,7 +74,7 @@ def intervals(table: pd.DataFrame, quantity: str) -> hv.Overlay:
     bars = hv.Segments(table.assign(x1=table["x"]), ["x", "low", "x1", "high"], "colour")
     points = hv.Scatter(table, "x", ["position", "low", "high", "cluster", "sample", "colour"])
     return (
-        bars.opts(color="colour", line_width=2, backend="bokeh", default_tools=[])
+        bars.opts(color="colour", line_width=1.5, line_alpha=0.6, backend="bokeh", default_tools=[])
         * points.opts(color="colour", size=7 if len(table) < 100 else 5, **FRAME)
     ).opts(
         backend="bokeh",
@@ -92,4 +92,4 @@ def intervals(table: pd.DataFrame, quantity: str) -> hv.Overlay:
 
 
 def _slant(table: pd.DataFrame) -> int:
-    return 60 if sum(len(name) + 2 for name in table["sample"].unique()) > 45 else 0
+    return 90 if sum(len(name) + 2 for name in table["sample"].unique()) > 45 else 0

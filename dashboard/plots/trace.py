@@ -43,12 +43,16 @@ class Trace:
         self._posterior = style.source("y", "height", "right")
         self._prior = style.source("x", "y")
         self._burn_in = BoxAnnotation(right=0, fill_color=style.INK, fill_alpha=0.13, line_alpha=0)
-        self._note = Label(x=12, x_units="screen", y=0, y_offset=-3, text="", text_baseline="top")
+        self._note = Label(
+            x=0, y=0, x_offset=-4, y_offset=-6, text="", text_baseline="top", text_align="right"
+        )
         self._note.update(text_color=style.INK, text_font_size="11px", text_font_style="bold")
 
         plot.add_layout(self._burn_in)
         plot.add_layout(self._note)
-        plot.multi_line(source=self._chains, line_color="colour", line_alpha=0.85, line_join="round")
+        plot.multi_line(
+            source=self._chains, line_color="colour", line_alpha=0.85, line_width=1.3, line_join="round"
+        )
         plot.vspan(source=self._changes, line_color="#e5535f", line_dash=[4, 3], line_width=1.5)
         plot.update(min_border_left=52, min_border_right=16)
         plot.xaxis.formatter = NumeralTickFormatter(format="0.[0]a")
@@ -58,7 +62,7 @@ class Trace:
 
         side.hbar(source=self._posterior, height="height", right="right", color=style.ACCENT, line_color=None)
         side.line(source=self._prior, color=style.INK, line_width=2)
-        side.update(sizing_mode="stretch_height", width=96, min_border_left=0, min_border_right=8)
+        side.update(sizing_mode="stretch_height", width=96, min_border_left=4, min_border_right=8)
         side.yaxis.visible = side.xgrid.visible = False
         side.xaxis.update(axis_label="Posterior", ticker=FixedTicker(ticks=[0.5, 1]))
 
@@ -83,7 +87,7 @@ class Trace:
 
     def draw_diagnostics(self, rhat: float, ess: float) -> None:
         self._note.text = f"R-hat {rhat:.3f}   ESS {ess:,.0f}" if np.isfinite([rhat, ess]).all() else ""
-        self._note.y = style.window(self.figure)[1][1]
+        (_, self._note.x), (_, self._note.y) = style.window(self.figure)
 
 
 def thinned(iterations: np.ndarray, start: int) -> np.ndarray:

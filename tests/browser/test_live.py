@@ -94,4 +94,10 @@ def test_many_items_are_drawn_as_a_moving_image(dashboard):
     assert len(dashboard.column("hypercube", "dw")) == 1
     before = dashboard.pixels("hypercube")
     dashboard.eventually(lambda: dashboard.pixels("hypercube") != before)
+
     dashboard.pause()
+    [whole] = dashboard.column("hypercube", "dw")
+    dashboard.page.mouse.move(*dashboard.point("hypercube", 0.5, 0.5))
+    dashboard.page.get_by_title("Box Zoom").first.click()
+    dashboard.drag("hypercube", (0.05, 0.4), (0.3, 0.7))
+    dashboard.eventually(lambda: dashboard.column("hypercube", "dw")[0] < whole / 2)

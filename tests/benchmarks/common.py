@@ -1,0 +1,76 @@
+"""Data sets, clocks and tables."""
+
+import os
+import subprocess
+import time
+
+import sampler
+from sampler.chain import Chain
+from sampler.target import target_for
+from tests.conftest import SHARED
+
+DATA = SHARED / "data"
+FILES = {
+    "gwas": ("gwas/values.tsv", "variances", "gwas/variances.tsv"),
+    "liver-simulated": ("liver-simulated/alt.csv.gz", "depth", "liver-simulated/depth.csv.gz"),
+    "liver-indels": ("liver-indels/alt.csv", "depth", "liver-indels/depth.csv"),
+}
+
+
+def available(*names):
+    if not DATA.is_dir():
+        print(f"Skipped {', '.join(names)}: the folder of public data, ../shared, is absent.\n")
+    return names if DATA.is_dir() else ()
+
+
+def load(name):
+    first, role, second = FILES[name]
+    return sampler.read(DATA / first, **{role: DATA / second})
+
+
+class TimedChain:
+    """One chain in this thread, timed in CPU seconds from before its set-up. Compilation is not counted."""
+
+    def __init__(self, data, **settings):
+        settings = sampler.Settings(**settings).resolved(data)
+        warm = target_for(data, settings)
+        Chain.first(warm, 0).advanced(warm.workspace(), None, 0)
+        began = time.process_time()
+        self.target = target_for(data, settings)
+        self.chain, self.workspace = Chain.first(self.target, 0), self.target.workspace()
+        self.seconds = time.process_time() - began
+
+    def run_to(self, iteration):
+        """Returns the seconds that this stretch took."""
+        began = time.process_time()
+        while self.chain.iteration < iteration:
+            most = iteration - self.chain.iteration
+            self.chain = self.chain.advanced(self.workspace, self.target.settings.thin, most)
+        seconds = time.process_time() - began
+        self.seconds += seconds
+        return seconds
+
+
+def process(*command, **environment):
+    """Wall seconds, CPU seconds and peak MB of a whole process."""
+    began = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    child = subprocess.Popen(list(map(str, command)), env=os.environ | environment, **quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, command)
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def heading(*names):
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def row(*cells):
+    def spell(cell):
+        if isinstance(cell, float):
+            return f"{float(f'{cell:.3g}'):,g}"
+        return "not installed" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+
+    print("| " + " | ".join(map(spell, cells)) + " |", flush=True)

@@ -1,0 +1,58 @@
+"""Runs the other tools where they are installed. Each function returns None where its tool is not.
+
+DPMUnc is found in R's library, and NDP's file of Gibbs sampler functions through NDP_SOURCE.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+
+def _r(code, folder, **matrices):
+    """Run R code that leaves a number in `seconds`."""
+    loads = ""
+    for name, matrix in matrices.items():
+        np.savetxt(Path(folder) / name, matrix)
+        loads += f"{name} <- as.matrix(read.table('{name}'));"
+    script = (
+        f"set.seed(1); cpu <- function(work) sum(system.time(work)[1:2]); {loads} {code}; cat('', seconds)"
+    )
+    done = subprocess.run(["Rscript", "-e", script], cwd=folder, capture_output=True, text=True, check=True)
+    return float(done.stdout.split()[-1])
+
+
+@cache
+def _has_dpmunc():
+    command = ["Rscript", "-e", "library(DPMUnc)"]
+    return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
+
+
+def ndp_iteration(data, iterations):
+    """CPU seconds an iteration, with its pipeline's C = 100 and split-merge."""
+    if not (shutil.which("Rscript") and os.environ.get("NDP_SOURCE")):
+        return None
+    code = (
+        "source(Sys.getenv('NDP_SOURCE')); seconds <- cpu(muts.cluster.dirichlet.gibbs("
+        f"C = 100, y = alt, N = depth, iter = {iterations + 1}, iter.chunk = {iterations + 2}))"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        return _r(code, folder, alt=data.alt, depth=data.depth) / iterations
+
+
+def dpmunc_draws(data, iterations, thin):
+    """Draw x item labels and CPU seconds of one chain, under our default priors, without optional output."""
+    if not _has_dpmunc():
+        return None
+    code = (
+        "start <- kmeans(x, centers = min(10, nrow(x) %/% 2))$cluster; beta0 <- 0.2 * mean(apply(x, 2, var));"
+        f"seconds <- cpu(DPMUnc:::runDPMUnc(x, v, {iterations}, {thin}, TRUE, FALSE, FALSE, '.', start, "
+        "0.5, 2, beta0))"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = _r(code, folder, x=data.values, v=data.variances)
+        return np.loadtxt(Path(folder) / "clusterAllocations.csv", delimiter=",").astype(int), seconds

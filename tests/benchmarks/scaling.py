@@ -1,0 +1,30 @@
+"""Simulated microdissections: `sampler.fit` with two chains of 500 iterations, and its tables"""
+
+import subprocess
+import sys
+
+from tests.benchmarks.common import heading, row
+
+SCRIPT = """
+import resource, sys, time
+import sampler
+from sampler import simulate
+
+def fit(items, samples):
+    data = simulate.microdissections(items=items, samples=samples, clones=20).data
+    began = time.perf_counter()
+    result = sampler.fit(data, iterations=500)
+    sampled = time.perf_counter()
+    result.assignments, result.clusters, result.diagnostics
+    return sampled - began, time.perf_counter() - sampled
+
+fit(3500, 15)
+print(*fit(*map(int, sys.argv[1:])), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+"""
+
+
+def main():
+    heading("Size", "Sampling, wall s", "Summaries, wall s", "Peak MB")
+    for items, samples in ((50_000, 15), (500_000, 15), (5_000, 20), (5_000, 200)):
+        output = subprocess.check_output([sys.executable, "-c", SCRIPT, str(items), str(samples)])
+        row(f"{items:,} x {samples}", *map(float, output.split()))
