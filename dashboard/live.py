@@ -79,7 +79,7 @@ class LiveTab(pn.viewable.Viewer):
     def __panel__(self) -> pn.Column:
         counts = Card(
             "Cluster counts",
-            _pane(self.counts.figure, self.counts.margin, self.counts.sizes),
+            _pane(self.counts.figure, self.counts.margin, self.counts.sizes, self.counts.sticks),
             caption="A line for each chain; burn-in is shaded and a change of prior is dashed red. "
             "Beside it, the posterior (bars) and the prior (line), each scaled to its peak.",
             share=1.25,
@@ -136,6 +136,8 @@ class LiveTab(pn.viewable.Viewer):
         self.similarity.draw(frame.psm, frame.linkage, frame.order, subset, self.scene.names[frame.subset])
         lit = np.isin(clusters, picture.shades)
         self.counts.draw_sizes(frame.clusters, frame.sizes, shades(frame.clusters, lit))
+        state = snapshot.chains[0].state
+        self.counts.draw_sticks(state.stick_weights[: snapshot.settings.max_clusters], state.sticks, clusters)
         self._draw_traces(snapshot, picture.kept, diagnostics)
         self._explain(len(frame.subset))
 

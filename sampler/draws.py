@@ -63,7 +63,7 @@ def _append(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """A longer view of the same memory where there is room, so that readers of `old` need no copy."""
     size, memory = len(old) + len(new), old.base
     if not isinstance(memory, np.ndarray) or len(memory) < size:
-        memory = np.empty((2 * size, *old.shape[1:]), old.dtype)
+        memory = np.empty((4 * size, *old.shape[1:]), old.dtype)
         memory[: len(old)] = old
     memory[len(old) : size] = new
     return memory[:size]

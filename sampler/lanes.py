@@ -159,6 +159,14 @@ def maximum(_: Any, left: Any, right: Any) -> Any:
     return _LANES(left, right), _lowering(_larger)
 
 
+@intrinsic
+def minimum(_: Any, left: Any, right: Any) -> Any:
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+    return _LANES(left, right), _lowering(emit)
+
+
 def _reduction(combine: Callable[..., Any]) -> Any:
     def emit(builder: Any, lanes: Any) -> Any:
         for distance in (4, 2, 1):

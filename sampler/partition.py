@@ -9,8 +9,10 @@ from sampler.compiled import inline, kernel, signed
 from sampler.lanes import WIDTH, aligned, load, spread, store
 from sampler.models.likelihood import Conjugate
 
-SPARE_ROWS = 2
+SPARE_ROWS = 4
 """The last rows of a model's statistics hold proposed clusters."""
+HAND = 16
+"""The most items that split-merge weighs at once."""
 
 
 class Partition(NamedTuple):
@@ -25,6 +27,7 @@ class Partition(NamedTuple):
     peaks: np.ndarray  # scratch, N
     members: np.ndarray  # scratch, N + 1
     sides: np.ndarray  # scratch, N
+    odds: np.ndarray  # scratch, HAND
 
     @classmethod
     def empty(cls, items: int, slots: int) -> "Partition":
@@ -38,6 +41,7 @@ class Partition(NamedTuple):
             peaks=np.zeros(items),
             members=np.zeros(items + 1, np.uint32),
             sides=np.zeros(items, np.uint8),
+            odds=aligned(HAND),
         )
 
 

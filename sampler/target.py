@@ -73,10 +73,13 @@ class Target(ABC):
         )
         return self.algorithm(common)
 
+    def splits_and_merges(self) -> tuple[int, int]:
+        """A split costs a pass over a cluster. Most merges of clones cost nothing, so large data get more."""
+        return 2, min(2 + len(self.data.ids) // 20, 200)
+
     def proposals(self) -> Proposals:
-        """A split costs a pass over a cluster and most merges nothing, so large data get more merges."""
         published = self.settings.algorithm == "published"
-        splits, merges = (1, 0) if published else (2, min(2 + len(self.data.ids) // 20, 200))
+        splits, merges = (1, 0) if published else self.splits_and_merges()
         return Proposals((splits + merges) * self.settings.split_merge, splits / (splits + merges), published)
 
 
@@ -135,6 +138,10 @@ class GaussianTarget(Target):
 
     def points(self) -> np.ndarray:
         return np.nan_to_num(self.values)
+
+    def splits_and_merges(self) -> tuple[int, int]:
+        """These clusters overlap, so a merge is seldom refused without a pass over them."""
+        return 3, 9
 
     def positions_at(self, centres: np.ndarray) -> np.ndarray:
         return np.stack([centres, np.full_like(centres, self.settings.beta0_scale / self.settings.alpha0)], 1)

@@ -1,7 +1,7 @@
 """The number of clusters by iteration, its posterior beside its prior, and the clusters' sizes."""
 
 import numpy as np
-from bokeh.models import FixedTicker, HoverTool, NumeralTickFormatter
+from bokeh.models import BasicTicker, FixedTicker, HoverTool, NumeralTickFormatter
 
 from dashboard.plots import style
 from dashboard.plots.plane import between
@@ -23,6 +23,14 @@ class Counts(Trace):
         plot.ygrid.visible = False
         plot.add_tools(HoverTool(renderers=[bars], tooltips=[("items", "@size{0,0}")]))
         style.add_selection(plot, dimensions="height")
+
+        self.sticks = plot = style.canvas("sticks", x_axis_label="Weight", y_axis_label="Stick")
+        self._sticks = style.source("y", "weight", "shade")
+        plot.hbar(source=self._sticks, right="weight", height=0.8, color=style.by_shade(), line_width=0)
+        plot.update(sizing_mode="stretch_height", width=130, min_border_right=14, visible=False)
+        plot.xaxis.ticker = plot.xgrid.ticker = BasicTicker(desired_num_ticks=2)
+        plot.yaxis.ticker = style.whole_ticks(5)
+        plot.y_range.start, plot.ygrid.visible = 0.3, False
 
     def forget_scales(self) -> None:
         for axis in (self.figure.y_range, self.sizes.x_range, self.sizes.y_range):
@@ -47,6 +55,16 @@ class Counts(Trace):
         style.send(self._sizes, y=self._heights(), size=sizes[order].astype(np.int32), shade=shades[order])
         style.make_room(self.sizes.x_range, float(sizes.max()))
         style.make_room(self.sizes.y_range, len(sizes))
+
+    def draw_sticks(self, weights: np.ndarray, sticks: np.ndarray, shades: np.ndarray) -> None:
+        """`sticks` holds each cluster's stick. Only stick-breaking has weights; its empty sticks are grey."""
+        self.sticks.visible = bool(len(weights))
+        if len(weights):
+            shade = np.full(len(weights), style.FADED, np.uint8)
+            shade[sticks] = shades
+            style.send(self._sticks, y=np.arange(len(weights)) + 1.0, weight=weights, shade=shade)
+            style.make_room(self.sticks.x_range, float(weights.max()))
+            style.make_room(self.sticks.y_range, float(sticks.max()) + 3)
 
     def clusters_in(self, box: dict[str, float]) -> np.ndarray:
         return self._ranked[between(self._heights(), box["y0"] - 0.4, box["y1"] + 0.4)]

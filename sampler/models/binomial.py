@@ -88,7 +88,7 @@ class Binomial(NamedTuple):
         for cluster in range(clusters):
             _tabulate(self, cluster)
 
-    def score(self, item: int, own: int, first: int) -> Lanes:
+    def score(self, item: int, own: int, first: int) -> tuple[Lanes, Lanes]:
         """sum_j depth_j log(1 - p_j) + alt_j logit(p_j). Most alt_j are 0 when there are many samples."""
         even, odd, hits = spread(0.0), spread(0.0), spread(0.0)
         row = unsigned(item)
@@ -98,7 +98,7 @@ class Binomial(NamedTuple):
         for cell in range(self.starts[row], self.starts[unsigned(item + 1)]):
             carrier = self.carriers[unsigned(cell)]
             hits += self.features[row, carrier] * load(self.logits, (carrier, first))
-        return even + odd + hits
+        return even + odd + hits, spread(1.0)
 
     def log_alone(self, item: int) -> float:
         return self.alone[item]

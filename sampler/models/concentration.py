@@ -23,7 +23,7 @@ class Weights(NamedTuple):
     rate: float
     log_v: np.ndarray
     log_open: np.ndarray  # log(V(K + 1) / V(K)), which takes the place of log alpha in the moves
-    modes: np.ndarray  # of log alpha given K
+    envelopes: np.ndarray  # log alpha's mode, the log integrand there, a width, and its falls at +-width
 
 
 class Concentration:
@@ -31,8 +31,10 @@ class Concentration:
 
     def __init__(self, items: int, shape: float, rate: float, max_clusters: int) -> None:
         self.most = min(items, max_clusters)
-        log_v, log_open, modes = np.full((3, max_clusters + 1), -np.inf)
-        self.weights = Weights(items, float(shape), float(rate), log_v, log_open, modes)
+        log_v, log_open = np.full((2, max_clusters + 1), -np.inf)
+        self.weights = Weights(
+            items, float(shape), float(rate), log_v, log_open, np.zeros((max_clusters + 1, 5))
+        )
         _integrate(self.weights, self.most)
         log_open[: self.most] = np.r_[0, np.diff(log_v[1 : self.most + 1])]
 
@@ -77,7 +79,7 @@ def _integrate(weights: Weights, most: int) -> None:
                 low += third
             else:
                 high -= third
-        mode = weights.modes[clusters] = (low + high) / 2
+        mode = (low + high) / 2
         peak = _log_integrand(weights, clusters, mode)
         # The trapezium rule in u, with log alpha = mode + width sinh(u), reaches the long left tail of K = 1.
         width, step, area = 1 / math.sqrt(weights.shape + clusters), 0.04, 0.0
@@ -89,20 +91,26 @@ def _integrate(weights: Weights, most: int) -> None:
                 if height < 1e-18:
                     break
         weights.log_v[clusters] = peak + math.log(area)
+        left = peak - _log_integrand(weights, clusters, mode - area / 2)
+        right = peak - _log_integrand(weights, clusters, mode + area / 2)
+        for index, value in enumerate((mode, peak, area / 2, left, right)):
+            weights.envelopes[clusters, index] = value
 
 
 @kernel
 def draw_log_alpha(weights: Weights, clusters: int, rng: Generator) -> float:
-    """An independent draw given K, by Devroye's (1984) bound on a log-concave density f with mode m.
+    """An independent draw given K, by rejection.
 
-    f(x) <= f(m) min(1, exp(1 - f(m) |x - m|)).
+    A concave function lies below its peak, and beyond any point it lies below the line from the peak.
     """
-    mode = weights.modes[clusters]
-    peak = _log_integrand(weights, clusters, mode)
-    width = math.exp(weights.log_v[clusters] - peak)
+    envelope = weights.envelopes[clusters]
+    mode, peak, width, left, right = envelope[0], envelope[1], envelope[2], envelope[3], envelope[4]
+    left_tail, right_tail = math.exp(-left) / left, math.exp(-right) / right
     while True:
-        u = 4 * rng.random() - 2
-        tail = rng.standard_exponential() if abs(u) > 1 else 0.0
-        log_alpha = mode + width * (math.copysign(1 + tail, u) if abs(u) > 1 else u)
-        if _log_integrand(weights, clusters, log_alpha) - peak > -tail - rng.standard_exponential():
-            return log_alpha
+        u, bound = (left_tail + 2 + right_tail) * rng.random() - left_tail - 1, 0.0
+        if abs(u) > 1:
+            fall = left if u < 0 else right
+            u = math.copysign(1 + rng.standard_exponential() / fall, u)
+            bound = -fall * abs(u)
+        if _log_integrand(weights, clusters, mode + width * u) - peak > bound - rng.standard_exponential():
+            return mode + width * u

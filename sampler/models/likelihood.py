@@ -12,8 +12,11 @@ from sampler.lanes import WIDTH, Lanes, load, spread, store, total
 class Scorer(Protocol):
     """What allocation needs. Terms that are the same for every cluster may be left out."""
 
-    def score(self, item: int, own: int, first: int) -> Lanes:
-        """The item's log likelihood in eight clusters from `first` on, as if it had left its `own`."""
+    def score(self, item: int, own: int, first: int) -> tuple[Lanes, Lanes]:
+        """The item's likelihood in eight clusters from `first` on, as if it had left its `own`.
+
+        It is exp(score) x factor. A factor, from 1e-120 to 1e120, can spare a model a logarithm.
+        """
 
     def log_alone(self, item: int) -> float:
         """Its log likelihood in a new cluster, or an estimate that `excess` corrects."""

@@ -11,9 +11,23 @@ import numpy as np
 from numpy.random import Generator
 
 from sampler.compiled import inline, kernel, signed, unsigned, with_methods
-from sampler.lanes import WIDTH, Lanes, aligned, count_from, if_equal, if_less, load, spread, store, total
+from sampler.lanes import (
+    WIDTH,
+    Lanes,
+    aligned,
+    count_from,
+    if_equal,
+    if_less,
+    load,
+    spread,
+    sqrt,
+    store,
+    total,
+)
 from sampler.models.normal import WIDEST, Normal, draw_latents
 from sampler.special import log, log_gamma
+
+MEAN, SLACK, RHO2, PRECISION, SUM = range(5)
 
 
 @with_methods
@@ -26,7 +40,7 @@ class Noisy(NamedTuple):
     alone: np.ndarray  # N log importance weights at the proposals' centres
     precisions: np.ndarray  # cluster x dimension: P
     sums: np.ndarray  # cluster x dimension: sum(x / v)
-    tables: np.ndarray  # dimension x (m, 1 / P, rho2) x cluster
+    tables: np.ndarray  # dimension x (m, 1 / P, rho2, P, sum) x cluster
 
     @classmethod
     def build(cls, latent: Normal) -> "Noisy":
@@ -45,7 +59,7 @@ class Noisy(NamedTuple):
             alone=np.full(items, np.nan),
             precisions=aligned(slots, latent.samples),
             sums=aligned(slots, latent.samples),
-            tables=aligned(latent.samples, 3, slots, fill=1.0),
+            tables=aligned(latent.samples, 5, slots, fill=1.0),
         )
 
     def prepare(self, labels: np.ndarray, clusters: int) -> None:
@@ -55,29 +69,30 @@ class Noisy(NamedTuple):
         for cluster in range(clusters):
             _reset(self, cluster)
         for item in range(len(labels)):
-            _add(self, signed(labels[item]), item, 1.0)
+            _add(self, signed(labels[item]), item)
         for cluster in range(clusters):
             _tabulate(self, cluster)
 
-    def score(self, item: int, own: int, first: int) -> Lanes:
-        """-(d^2 / t + log t) / 2 with d = x - m and t = v + 1 / P.
+    def score(self, item: int, own: int, first: int) -> tuple[Lanes, Lanes]:
+        """exp(-d^2 / 2t) / sqrt(t) with d = x - m and t = v + 1 / P.
 
-        Leaving the item out of its own cluster gives t = v - 1 / P, and log(v^2 / t) for log t.
+        Leaving the item out of its own cluster gives t = v - 1 / P, and sqrt(t) / v for 1 / sqrt(t).
         """
         latent, row = self.latent, unsigned(item)
         sign = if_equal(count_from(first), own, -1.0, 1.0)
-        result = spread(0.0)
-        for start in range(0, latent.samples, 8):  # one logarithm for every eight dimensions
-            product_t, product_v = spread(1.0), spread(1.0)
+        result, product_t, product_v = spread(0.0), spread(1.0), spread(1.0)
+        for start in range(0, latent.samples, 8):
+            if start:  # a longer product could overflow
+                result -= 2.0 * log(sqrt(product_t) / if_less(sign, 0.0, product_v, product_t))
+                product_t, product_v = spread(1.0), spread(1.0)
             for j in range(start, min(start + 8, latent.samples)):
-                d = latent.values[row, unsigned(j)] - load(self.tables, (j, 0, first))
-                v = latent.variances[row, unsigned(j)] + load(self.tables, (j, 2, first))
-                t = v + sign * load(self.tables, (j, 1, first))
+                d = latent.values[row, unsigned(j)] - load(self.tables, (j, MEAN, first))
+                v = latent.variances[row, unsigned(j)] + load(self.tables, (j, RHO2, first))
+                t = v + sign * load(self.tables, (j, SLACK, first))
                 result += d * d / t
                 product_t *= t
                 product_v *= v
-            result += log(if_less(sign, 0.0, product_v / product_t * product_v, product_t))
-        return -0.5 * result
+        return -0.5 * result, sqrt(product_t) / if_less(sign, 0.0, product_v, product_t)
 
     def log_alone(self, item: int) -> float:
         return self.alone[item]
@@ -87,22 +102,22 @@ class Noisy(NamedTuple):
             rho2 = self.scales[item, j] / rng.standard_gamma(self.shapes[item, j])
             self.latent.positions[cluster, 1, j] = min(rho2, WIDEST)
         _reset(self, cluster)
+        _tabulate(self, cluster)
 
     def excess(self, cluster: int, item: int) -> float:
         return _log_weight(self, item, cluster) - self.alone[item]
 
     def move(self, item: int, old: int, new: int) -> None:
-        _add(self, old, item, -1.0)
-        _add(self, new, item, 1.0)
-        _tabulate(self, old)
-        _tabulate(self, new)
+        _shift(self, item, old, new, old & -WIDTH)
+        if old & -WIDTH != new & -WIDTH:
+            _shift(self, item, old, new, new & -WIDTH)
 
     def settle(self, labels: np.ndarray, top: int, rng: Generator) -> None:
         """Draw what the sweep integrated out: mu ~ N(m, 1 / P), then the latent points."""
         for cluster in range(top):
             for j in range(self.latent.samples):
-                deviation = math.sqrt(self.tables[j, 1, cluster]) * rng.standard_normal()
-                self.latent.positions[cluster, 0, j] = self.tables[j, 0, cluster] + deviation
+                deviation = math.sqrt(self.tables[j, SLACK, cluster]) * rng.standard_normal()
+                self.latent.positions[cluster, 0, j] = self.tables[j, MEAN, cluster] + deviation
         draw_latents(self.latent, labels, top, rng)
 
     def conjugate(self) -> Normal:
@@ -121,10 +136,10 @@ def _reset(model: Noisy, cluster: int) -> None:
 
 
 @inline
-def _add(model: Noisy, cluster: int, item: int, sign: float) -> None:
+def _add(model: Noisy, cluster: int, item: int) -> None:
     latent = model.latent
     for j in range(0, latent.width, WIDTH):
-        weight = sign / (load(latent.positions, (cluster, 1, j)) + load(latent.variances, (item, j)))
+        weight = 1.0 / (load(latent.positions, (cluster, 1, j)) + load(latent.variances, (item, j)))
         store(model.precisions, (cluster, j), load(model.precisions, (cluster, j)) + weight)
         store(
             model.sums, (cluster, j), load(model.sums, (cluster, j)) + weight * load(latent.values, (item, j))
@@ -136,9 +151,27 @@ def _tabulate(model: Noisy, cluster: int) -> None:
     k = unsigned(cluster)
     for j in range(model.latent.samples):
         slack = 1 / model.precisions[k, j]
-        model.tables[j, 0, k] = model.sums[k, j] * slack
-        model.tables[j, 1, k] = slack
-        model.tables[j, 2, k] = model.latent.positions[k, 1, j]
+        model.tables[j, MEAN, k] = model.sums[k, j] * slack
+        model.tables[j, SLACK, k] = slack
+        model.tables[j, RHO2, k] = model.latent.positions[k, 1, j]
+        model.tables[j, PRECISION, k] = model.precisions[k, j]
+        model.tables[j, SUM, k] = model.sums[k, j]
+
+
+@inline
+def _shift(model: Noisy, item: int, old: int, new: int, first: int) -> None:
+    """Update eight clusters' tables. After a store of single numbers, `score` would wait for the cache."""
+    tables, latent, row = model.tables, model.latent, unsigned(item)
+    sign = if_equal(count_from(first), new, 1.0, if_equal(count_from(first), old, -1.0, 0.0))
+    for j in range(latent.samples):
+        weight = sign / (load(tables, (j, RHO2, first)) + latent.variances[row, unsigned(j)])
+        precision = load(tables, (j, PRECISION, first)) + weight
+        weighted = load(tables, (j, SUM, first)) + weight * latent.values[row, unsigned(j)]
+        slack = 1.0 / precision
+        store(tables, (j, PRECISION, first), precision)
+        store(tables, (j, SUM, first), weighted)
+        store(tables, (j, SLACK, first), slack)
+        store(tables, (j, MEAN, first), weighted * slack)
 
 
 @kernel

@@ -32,7 +32,7 @@ class Student(NamedTuple):
             self.sizes[cluster] = sizes[cluster]
             _tabulate(self, cluster)
 
-    def score(self, item: int, own: int, first: int) -> Lanes:
+    def score(self, item: int, own: int, first: int) -> tuple[Lanes, Lanes]:
         """height - (s alpha_n + 1/2) sum_j log(1 + s kappa_n d_j^2 / (2 (kappa_n + s) beta_nj)).
 
         s is 1 for joining a cluster. -1 leaves the item out of its own.
@@ -49,7 +49,7 @@ class Student(NamedTuple):
                 product *= 1.0 + gain * d * d * load(self.tables, (j, 1, first))
             logs += log(product)
         height = if_equal(lanes, own, load(self.heights, (1, first)), load(self.heights, (0, first)))
-        return height - (sign * (latent.alpha0 + 0.5 * sizes) + 0.5) * logs
+        return height - (sign * (latent.alpha0 + 0.5 * sizes) + 0.5) * logs, spread(1.0)
 
     def log_alone(self, item: int) -> float:
         spare = len(self.latent.stats) - 1

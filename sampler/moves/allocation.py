@@ -5,11 +5,12 @@ from numpy.random import Generator
 
 from sampler.compiled import inline, kernel, signed, unsigned
 from sampler.lanes import WIDTH, count_from, if_equal, if_less, largest, load, maximum, spread, store, total
+from sampler.models.binomial import Binomial
 from sampler.models.likelihood import Scorer
 from sampler.partition import Partition
 from sampler.special import exp
 
-SAFE_RANGE = 600.0
+SAFE_RANGE = 300.0
 """Scores are exponentiated relative to the item's best in an earlier sweep, while that is within this range.
 
 Not waiting for this sweep's best saves a pass over the clusters.
@@ -35,8 +36,9 @@ def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Gen
             peak, best, mass = peaks[item], spread(log_new), spread(0.0)
             for first in range(0, top, WIDTH):
                 others = load(sizes, first) - if_equal(count_from(first), own, 1.0, 0.0)
-                score = if_less(0.0, others, model.score(item, own, first), -np.inf)
-                weight = others * exp(score - peak)
+                score, factor = model.score(item, own, first)
+                score = if_less(0.0, others, score, -np.inf)
+                weight = if_less(0.0, others, others * factor, 0.0) * exp(score - peak)
                 store(weights, first, weight)
                 best, mass = maximum(score, best), mass + weight
             if not abs(largest(best) - peak) > SAFE_RANGE:
@@ -70,14 +72,16 @@ def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Gen
 
 
 @kernel
-def allocate_to_sticks(model: Scorer, partition: Partition, log_weights: np.ndarray, rng: Generator) -> None:
+def allocate_to_sticks(
+    model: Binomial, partition: Partition, log_weights: np.ndarray, rng: Generator
+) -> None:
     """Item i joins each of the C sticks, empty or not, with weight exp(log_weights[k]) p(i | k)."""
     weights, top = partition.weights, len(partition.sticks)
     for item in range(len(partition.labels)):
         own = signed(partition.labels[item])
         best = spread(-np.inf)
         for first in range(0, top, WIDTH):
-            score = model.score(item, own, first) + load(log_weights, first)
+            score = model.score(item, own, first)[0] + load(log_weights, first)
             store(weights, first, score)
             best = maximum(score, best)
         peak, mass = largest(best), spread(0.0)

@@ -16,8 +16,15 @@ import numpy as np
 from numpy.random import Generator
 
 from sampler.compiled import inline, kernel, signed, unsigned
+from sampler.lanes import WIDTH, load, maximum, minimum, store
 from sampler.models.likelihood import Conjugate
-from sampler.partition import Partition, clear_row, close_gaps, copy_row, relabel, sum_rows
+from sampler.partition import HAND, SPARE_ROWS, Partition, clear_row, close_gaps, copy_row, relabel, sum_rows
+from sampler.special import exp
+
+WHOLE, BLEND = 2, 3
+"""The spare rows after those of the two sides: both sides together, and scratch."""
+MAX_LEAN = 18.0
+"""Bounds the log odds of dealing an item either way, so that a hand's probability stays within a float."""
 
 
 class Proposals(NamedTuple):
@@ -31,7 +38,7 @@ def split_merge(
     model: Conjugate, partition: Partition, log_open: np.ndarray, proposals: Proposals, rng: Generator
 ) -> None:
     labels, sizes, marginals = partition.labels, partition.sizes, partition.weights
-    spare, stale = len(model.stats) - 2, True
+    stats, spare, stale = model.stats, len(model.stats) - SPARE_ROWS, True
     for _ in range(proposals.number):
         clusters = partition.clusters[0]
         if stale:
@@ -45,6 +52,7 @@ def split_merge(
         log_u = -rng.standard_exponential()
 
         if splitting:
+            copy_row(stats, a, spare + WHOLE)
             size = _gather(partition, a, b, rng)
             log_q, size_a = _deal(model, partition, size, -1, -np.inf, proposals.dahl, rng)
             gain = (
@@ -56,12 +64,12 @@ def split_merge(
                 log_u
                 < gain + _log_odds(partition, log_open, proposals, clusters, size_a, size - size_a) - log_q
             ):
-                _split(partition, model.stats, a, size, size_a)
+                _split(partition, stats, a, size, size_a)
                 stale = True
         else:
             size_a, size = int(sizes[a]), int(sizes[a] + sizes[b])
-            sum_rows(model.stats, a, b, spare)
-            gain = marginals[a] + marginals[b] - model.log_marginal(spare, size)
+            sum_rows(stats, a, b, spare + WHOLE)
+            gain = marginals[a] + marginals[b] - model.log_marginal(spare + WHOLE, size)
             needed = (
                 log_u + gain + _log_odds(partition, log_open, proposals, clusters - 1, size_a, size - size_a)
             )
@@ -69,7 +77,7 @@ def split_merge(
                 continue
             _gather(partition, a, b, rng)
             if _deal(model, partition, size, a, needed, proposals.dahl, rng)[0] > needed:
-                _merge(partition, model.stats, a, b)
+                _merge(partition, stats, a, b)
                 stale = True
 
 
@@ -134,43 +142,64 @@ def _gather(partition: Partition, a: int, b: int, rng: Generator) -> int:
 def _deal(
     model: Conjugate, partition: Partition, size: int, replay: int, floor: float, exact: bool, rng: Generator
 ) -> tuple[float, int]:
-    """Deal the gathered items into the two spare rows. Returns log q and the size of the first.
+    """Deal the gathered items into the first two spare rows. Returns log q and the size of the first.
 
     Each goes to a side with weight (items there so far) x (its likelihood given them). If `replay` is a
     cluster, its members go to the first side instead, and dealing stops once log q is below `floor`.
     """
-    members, sides, spare = partition.members, partition.sides, len(model.stats) - 2
+    members, sides, odds = partition.members, partition.sides, partition.odds
+    spare = len(model.stats) - SPARE_ROWS
     for side in range(2):
         clear_row(model.stats, spare + side)
         model.add(spare + side, signed(members[side]), 1.0)
         sides[side] = side
-    size_a, log_q, inverse_q, common, refresh_at = 1, 0.0, 1.0, 0.0, 2
-    for dealt in range(2, size):
-        other = dealt + _below(size - dealt, rng)
-        members[dealt], members[other] = members[other], members[dealt]
-        item, size_b = signed(members[dealt]), dealt - size_a
-        if dealt == refresh_at or inverse_q > 1e100:
-            log_q, inverse_q = log_q - math.log(inverse_q), 1.0
-            if log_q <= floor:
-                break
-        if dealt == refresh_at:
-            # Estimates move little once a side has many items, so they are renewed ever more rarely.
-            common = model.plug_in(spare, size_a, 0) - model.plug_in(spare + 1, size_b, 1)
-            refresh_at += 1 + dealt // 8
-        if exact:
-            lean = _log_predictive(model, spare, size_a, item) - _log_predictive(
-                model, spare + 1, size_b, item
-            )
-        else:
-            lean = common + model.lean(item)
-        weight_a = size_a * math.exp(min(max(lean, -200.0), 200.0))
-        weight = weight_a + size_b
-        to_a = partition.labels[item] == replay if replay >= 0 else rng.random() * weight < weight_a
-        inverse_q *= weight / (weight_a if to_a else size_b)
-        size_a += to_a
-        sides[dealt] = 1 - to_a
-        model.add(spare + 1 - to_a, item, 1.0)
-    return log_q - math.log(inverse_q), size_a
+    dealt, size_a, log_q, common, refresh_at = 2, 1, 0.0, 0.0, 2
+    while dealt < size and log_q > floor:
+        if dealt == refresh_at:  # Estimates move ever less as the sides grow.
+            common = _estimate(model, 0, size_a, size) - _estimate(model, 1, dealt - size_a, size)
+            refresh_at = 2 * dealt + 2
+
+        # Under fixed estimates, the odds of several items can be worked out together.
+        hand = 1 if exact else min(size - dealt, refresh_at - dealt, HAND)
+        for card in range(hand):
+            place = unsigned(dealt + card)
+            other = place + unsigned(_below(size - dealt - card, rng))
+            members[place], members[other] = members[other], members[place]
+            item = signed(members[place])
+            if exact:
+                odds[card] = _log_predictive(model, spare, size_a, item)
+                odds[card] -= _log_predictive(model, spare + 1, dealt - size_a, item)
+            else:
+                odds[card] = common + model.lean(item)
+        for card in range(0, hand, WIDTH):
+            store(odds, card, exp(minimum(maximum(load(odds, card), -MAX_LEAN), MAX_LEAN)))
+
+        q = 1.0
+        for card in range(hand):
+            item = signed(members[unsigned(dealt)])
+            weight_a, weight_b = size_a * odds[card], dealt - size_a
+            weight = weight_a + weight_b
+            to_a = partition.labels[item] == replay if replay >= 0 else rng.random() * weight < weight_a
+            q *= (weight_a * to_a + weight_b * (1 - to_a)) / weight
+            sides[unsigned(dealt)] = 1 - to_a
+            model.add(spare + 1 - to_a, item, 1.0)
+            size_a, dealt = size_a + to_a, dealt + 1
+        log_q += math.log(q)
+    return log_q, size_a
+
+
+@inline
+def _estimate(model: Conjugate, side: int, dealt: int, size: int) -> float:
+    """In a large cluster each side borrows a few average items.
+
+    Without them the side that grows first fits better everywhere, takes all, and hides a small subcluster.
+    """
+    stats, spare, borrowed = model.stats, len(model.stats) - SPARE_ROWS, min(size // 256, 8)
+    if borrowed:
+        for column in range(0, stats.shape[1], WIDTH):
+            loan = borrowed / size * load(stats, (spare + WHOLE, column))
+            store(stats, (spare + BLEND, column), load(stats, (spare + side, column)) + loan)
+    return model.plug_in(spare + (BLEND if borrowed else side), dealt + borrowed, side)
 
 
 @kernel
@@ -188,8 +217,8 @@ def _split(partition: Partition, stats: np.ndarray, cluster: int, size: int, siz
     for index in range(size):
         if partition.sides[index]:
             partition.labels[partition.members[index]] = new
-    copy_row(stats, len(stats) - 2, cluster)
-    copy_row(stats, len(stats) - 1, new)
+    copy_row(stats, len(stats) - SPARE_ROWS, cluster)
+    copy_row(stats, len(stats) - SPARE_ROWS + 1, new)
     partition.sizes[cluster], partition.sizes[new] = size_a, size - size_a
     partition.clusters[0] += 1
 

@@ -28,7 +28,7 @@ def time_to_truth(data, truth, seed):
 def main():
     names = available("liver-simulated", "liver-indels")
     heading("Data", "`fast`, ms an iteration", "`published`, ms", "NDP, ms", "NDP / `fast`")
-    for name, ours, theirs in zip(names, (1000, 5000), (30, 300), strict=False):
+    for name, ours, theirs in zip(names, (1000, 5000), (20, 300), strict=False):
         data = load(name)
         fast, ndp = milliseconds(data, ours), peers.ndp_iteration(data, theirs)
         published = milliseconds(data, ours // 5, algorithm="published")

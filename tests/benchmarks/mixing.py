@@ -53,7 +53,7 @@ def main():
     heading("Data", "Of", "`fast`", "`published`", "DPMUnc", "`fast` / DPMUnc")
     for name in names:
         compare(name, [load(name)], 100_000)
-    for items, iterations in ((30, 50_000), (300, 30_000), (3000, 10_000)):
+    for items, iterations in ((30, 50_000), (300, 30_000), (3000, 8_000)):
         sets = [
             simulate.three_clusters(seed, uncertainty=u, noise=n, items=items).data
             for seed, (u, n) in enumerate(SIMULATIONS, 1)

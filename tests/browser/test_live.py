@@ -101,3 +101,11 @@ def test_many_items_are_drawn_as_a_moving_image(dashboard):
     dashboard.page.get_by_title("Box Zoom").first.click()
     dashboard.drag("hypercube", (0.05, 0.4), (0.3, 0.7))
     dashboard.eventually(lambda: dashboard.column("hypercube", "dw")[0] < whole / 2)
+
+
+def test_the_published_sampler_shows_its_stick_weights(dashboard):
+    assert not dashboard.on_plot("sticks", "model.visible")
+    dashboard.page.get_by_role("switch", name="More settings").click()
+    dashboard.choose("Algorithm", "published")
+    weights = dashboard.eventually(lambda: dashboard.column("sticks", "weight"))
+    assert len(weights) == 100 and sum(weights) == pytest.approx(1)
