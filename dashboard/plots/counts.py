@@ -27,7 +27,7 @@ class Counts(Trace):
         self.sticks = plot = style.canvas("sticks", x_axis_label="Weight", y_axis_label="Stick")
         self._sticks = style.source("y", "weight", "shade")
         plot.hbar(source=self._sticks, right="weight", height=0.8, color=style.by_shade(), line_width=0)
-        plot.update(sizing_mode="stretch_height", width=130, min_border_right=14, visible=False)
+        plot.update(sizing_mode="stretch_height", width=140, min_border_right=14, visible=False)
         plot.xaxis.ticker = plot.xgrid.ticker = BasicTicker(desired_num_ticks=2)
         plot.yaxis.ticker = style.whole_ticks(5)
         plot.y_range.start, plot.ygrid.visible = 0.3, False
@@ -58,7 +58,7 @@ class Counts(Trace):
 
     def draw_sticks(self, weights: np.ndarray, sticks: np.ndarray, shades: np.ndarray) -> None:
         """`sticks` holds each cluster's stick. Only stick-breaking has weights; its empty sticks are grey."""
-        self.sticks.visible = bool(len(weights))
+        self.sticks.visible, self.sizes.visible = bool(len(weights)), not len(weights)
         if len(weights):
             shade = np.full(len(weights), style.FADED, np.uint8)
             shade[sticks] = shades
