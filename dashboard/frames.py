@@ -4,15 +4,15 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Protocol
 
 import panel as pn
 from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from dashboard.background import Background, moment
-from dashboard.live import LiveTab, Scene
-from dashboard.results import ResultsTab
+from dashboard.live import LiveTab
+from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.widgets import StatusLine
 from sampler.posterior.diagnostics import Diagnostics, diagnose
@@ -24,11 +24,21 @@ ECHO_SECONDS = 5
 STARTING = {"state": "Starting", "advice": "The first run on a machine waits for the sampler to compile."}
 
 
+class Follower(Protocol):
+    """A tab other than Live. `follow` is called on the event loop before every frame, so it must be quick."""
+
+    shown: bool
+
+    def follow(self, snapshot: Snapshot, scene: Scene) -> None: ...
+
+
 class FrameLoop:
     """Keeps one frame in flight: nothing else stops a slow browser from falling ever further behind."""
 
-    def __init__(self, session: Session, status: StatusLine, live: LiveTab, results: ResultsTab) -> None:
-        self._session, self._status, self._live, self._results = session, status, live, results
+    def __init__(
+        self, session: Session, status: StatusLine, live: LiveTab, followers: list[Follower]
+    ) -> None:
+        self._session, self._status, self._live, self._followers = session, status, live, followers
         self._diagnostics = Background(diagnose, rest=1)
         self._scene: Scene | None = None
         self._drawn: tuple = ()
@@ -60,7 +70,8 @@ class FrameLoop:
         diagnostics = self._diagnostics.recent(snapshot)
         with self._batch():
             session.status = snapshot.status
-            self._results.follow(snapshot, self._scene)
+            for follower in self._followers:
+                follower.follow(snapshot, self._scene)
             live.aim()
 
         wanted = moment(snapshot), snapshot.status, live.view, live.shown, id(diagnostics)

@@ -19,27 +19,14 @@ from dashboard.plots.plane import Plane
 from dashboard.plots.similarity import Similarity
 from dashboard.plots.style import shades, window
 from dashboard.plots.trace import Timeline
+from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.theme import Card
-from sampler import Counts as ReadCounts
-from sampler.data import Data
 from sampler.models.concentration import Concentration
 from sampler.posterior.diagnostics import Diagnostics
-from sampler.posterior.live import Frame, Tracker
-from sampler.posterior.projection import Axis, component_axes, sample_axes
+from sampler.posterior.live import Frame
+from sampler.posterior.projection import Axis
 from sampler.snapshot import Snapshot
-
-
-class Scene:
-    """What the plots need of a data set, worked out once."""
-
-    def __init__(self, data: Data) -> None:
-        self.data, self.tracker = data, Tracker(data)
-        self.values, self.variances, self.names = data.values, data.variances, data.ids.to_numpy(object)
-        self.counts = isinstance(data, ReadCounts)
-        self.axes = sample_axes([f"VAF, {name}" if self.counts else name for name in data.samples])
-        if len(self.axes) > 2:
-            self.axes = component_axes(self.values) + self.axes
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,16 @@ import panel_material_ui as pmui
 from bokeh.io import curdoc
 
 from dashboard.chooser import DataChooser
+from dashboard.expression import ExpressionBox
 from dashboard.form import SettingsForm
-from dashboard.frames import STARTING, FrameLoop
+from dashboard.frames import STARTING, Follower, FrameLoop
+from dashboard.groups import GroupsTab
 from dashboard.live import LiveTab
 from dashboard.results import ResultsTab
 from dashboard.session import Session, Source
 from dashboard.theme import ASSETS, PAGE_STYLE, THEME, markup, text
 from dashboard.transport import Transport
+from dashboard.tune.tab import TuneTab
 from dashboard.widgets import StatusLine
 from sampler.data import Data
 from sampler.settings import Settings
@@ -22,7 +25,12 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
     pn.extension("tabulator")
     session = Session(settings or Settings())
     status = StatusLine(fields=STARTING, sizing_mode="stretch_width", margin=(0, 8, 0, 84))
-    live, results = LiveTab(session), ResultsTab(session)
+    live = LiveTab(session)
+    others: dict[str, Follower] = {
+        "Results": ResultsTab(session),
+        "Groups": GroupsTab(session),
+        "Tune": TuneTab(session),
+    }
 
     def first() -> Source:
         return Source.simulate("tumour") if data is None else Source(data, "From the command line")
@@ -30,7 +38,7 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
     async def start() -> None:
         await session.load(first)
 
-    FrameLoop(session, status, live, results).start(curdoc())
+    FrameLoop(session, status, live, list(others.values())).start(curdoc())
 
     # A bare GET builds the page too, so sampling waits until a browser has loaded it.
     pn.state.onload(start)
@@ -38,6 +46,7 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
 
     sidebar = pn.Column(
         DataChooser(session),
+        ExpressionBox(session),
         Transport(session),
         SettingsForm(session),
         sizing_mode="stretch_width",
@@ -50,7 +59,7 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
         site_url="",
         header=[status],
         sidebar=[sidebar],
-        main=[_problem(session), _tabs(session, live, results)],
+        main=[_problem(session), _tabs(session, live, others)],
         sidebar_width=316,
         busy_indicator=None,
         theme_config=THEME,
@@ -58,11 +67,11 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
     )
 
 
-def _tabs(session: Session, live: LiveTab, results: ResultsTab) -> pn.Column:
+def _tabs(session: Session, live: LiveTab, others: dict[str, Follower]) -> pn.Column:
     slim = {"& .MuiTabs-root, & .MuiTab-root": {"minHeight": 42, "fontSize": 14}}
     tabs = pmui.Tabs(
         ("Live", live),
-        ("Results", results),
+        *others.items(),
         sizing_mode="stretch_both",
         margin=(0, 6, 4, 6),
         sx=slim,
@@ -73,7 +82,8 @@ def _tabs(session: Session, live: LiveTab, results: ResultsTab) -> pn.Column:
 
     def switch(_: object) -> None:
         live.shown = live.toolbar.visible = tabs.active == 0
-        results.shown = tabs.active == 1
+        for index, tab in enumerate(others.values(), 1):
+            tab.shown = tabs.active == index
 
     def count(_: object) -> None:
         selected = 0 if session.selected is None else int(session.selected.sum())

@@ -11,8 +11,8 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.background import Background
-from dashboard.live import Scene
 from dashboard.plots.style import PALETTE, shades
+from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.theme import TABLE_CSS, Card, markup, text
 from sampler.formats.results import archive, tables, to_tsv

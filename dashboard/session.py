@@ -41,6 +41,7 @@ class Session(param.Parameterized):
     status = param.String(doc="The run's status when it was last looked at.")
     pace: Any = param.Selector(objects=list(PACES))
     selected = param.Parameter(doc="A boolean for each item, or None.")
+    groups = param.Parameter(doc="A label for each item, as a Series in the order of the data, or None.")
     problem = param.String(doc="Why the last request was refused.")
 
     def __init__(self, defaults: Settings) -> None:
@@ -68,7 +69,9 @@ class Session(param.Parameterized):
         self.run, self._chosen, settings = run, chosen, run.snapshot().settings
         run.pace = self.pace if variant else _watchable(run) if source.example else None
         run.resume()
-        self.param.update(source=source, settings=settings, pace=run.pace, selected=None, problem="")
+        self.param.update(
+            source=source, settings=settings, pace=run.pace, selected=None, groups=None, problem=""
+        )
         return True
 
     def _paused_run(self, data: Data, chosen: dict[str, Any]) -> sampler.Run:

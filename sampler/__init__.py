@@ -4,17 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sampler.data import Counts, Measurements
+    from sampler.data import CopyNumber, Counts, Measurements
     from sampler.errors import InputError
     from sampler.formats.reading import read
     from sampler.result import Result
     from sampler.run import Run, fit, start
     from sampler.settings import Settings
 
-__all__ = ["Counts", "InputError", "Measurements", "Result", "Run", "Settings", "fit", "read", "start"]
+__all__ = [
+    "CopyNumber",
+    "Counts",
+    "InputError",
+    "Measurements",
+    "Result",
+    "Run",
+    "Settings",
+    "fit",
+    "read",
+    "start",
+]
 
 # Imported on first use, so that `dpscope --help` does not wait for numba and pandas.
 _HOMES = {
+    "CopyNumber": "data",
     "Counts": "data",
     "InputError": "errors",
     "Measurements": "data",

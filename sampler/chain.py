@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.cluster.vq import vq
 
 from sampler.algorithms import Algorithm, StickBreaking, sample
 from sampler.draws import TRACE, Draws
@@ -55,6 +56,13 @@ class Chain:
             end=self.iteration + settings.iterations,
             draws=self._no_draws(self.iteration, 1),
         )
+
+    def over(self, target: Target) -> "Chain":
+        """As `under`, for edited data. Appended items start in the nearest cluster."""
+        state = self.state
+        joining = vq(target.points()[len(state.labels) :], state.positions[:, 0])[0]
+        labels = np.r_[state.labels, joining].astype(np.uint8)
+        return replace(self, state=replace(state, labels=labels)).under(target.settings)
 
     def advanced(self, algorithm: Algorithm, thin: int | None, most: int) -> "Chain":
         """Run up to `most` iterations, stopping early wherever the rule for recording changes."""

@@ -1,7 +1,7 @@
 """Validated inputs: read counts, and measurements with their variances."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,17 +9,36 @@ import pandas as pd
 from sampler.errors import InputError
 
 MAX_DEPTH = 10**9
+COPY_NUMBER_BOUNDS = {
+    "major": (0.5, 1000),
+    "minor": (0, 1000),
+    "normal": (0.5, 1000),
+    "purity": (0.001, 1),
+    "error_rate": (0, 0.25),
+}
+
+
+class CopyNumber(NamedTuple):
+    """What turns a cell fraction into a VAF. Each field is a number, one number a sample, or N x M."""
+
+    major: Any = 1
+    minor: Any = 1
+    normal: Any = 2
+    purity: Any = 1.0
+    error_rate: Any = 0.001
 
 
 class Data:
     """N items observed in M samples (or dimensions).
 
     `roster` has one entry for every input item, in input order: the reason that it was left out, or "".
+    `notes` are sentences that say how the input was read and what was assumed.
     """
 
     ids: pd.Index
     samples: pd.Index
     roster: pd.Series
+    notes: tuple[str, ...]
     values: np.ndarray
     """N x M observations, NaN where missing. VAFs for read counts."""
     variances: np.ndarray
@@ -83,10 +102,13 @@ class Counts(Data):
         self,
         alt: Any,
         depth: Any,
+        copy_number: CopyNumber | None = None,
         *,
         sources: Sequence[str] = ("alt", "depth"),
         roster: pd.Series | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
+        self.notes = tuple(notes)
         alt, depth = self._adopt(alt, depth, sources, roster)
         for reads, source in zip((alt, depth), sources, strict=True):
             self._refuse(reads < 0, source, reads, "is negative. Give a number of reads, or leave it empty.")
@@ -104,6 +126,27 @@ class Counts(Data):
         self.depth: np.ndarray = np.where(missing, 0, depth).astype(np.int32)
         if not self.depth.any():
             raise InputError(f"{sources[1]} has no reads: every depth is 0 or empty. Check the file.")
+        self.copy_number = copy_number and self._checked(copy_number, sources[0])
+
+    def _checked(self, given: CopyNumber, source: str) -> CopyNumber:
+        """Every field as N x M floats. Where there are no reads they take their defaults."""
+        fields = {}
+        for name, value in given._asdict().items():
+            if isinstance(value, pd.DataFrame):
+                value = _frame(value, name).reindex(index=self.ids, columns=self.samples)
+            elif isinstance(value, pd.Series | dict):
+                value = pd.Series(value).rename(str).reindex(self.samples)
+            try:
+                cells = np.broadcast_to(np.asarray(value, float), self.shape)
+            except ValueError as error:
+                raise InputError(
+                    f"{name} must be a number, one number a sample, or a table of shape {self.shape}."
+                ) from error
+            low, high = COPY_NUMBER_BOUNDS[name]
+            bad = ~((low <= cells) & (cells <= high)) & (self.depth > 0)
+            self._refuse(bad, source, cells, f"is given as {name}, which must be from {low:g} to {high:g}.")
+            fields[name] = np.where(self.depth > 0, cells, CopyNumber._field_defaults[name])
+        return CopyNumber(**fields)
 
     @property
     def values(self) -> np.ndarray:  # type: ignore[override]
@@ -129,7 +172,9 @@ class Measurements(Data):
         *,
         sources: Sequence[str] = ("values", "variances"),
         roster: pd.Series | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
+        self.notes = tuple(notes)
         values, variances = self._adopt(values, variances, sources, roster)
         self._refuse(np.isinf(values), sources[0], values, "is not finite. Leave a missing value empty.")
         self._refuse(variances < 0, sources[1], variances, "is negative. Give 0 for an exact value, or more.")

@@ -99,7 +99,7 @@ class Run:
         """
         with self._changed:
             asked = self._asked.replace(**settings)
-            target = _checked_target(self._target.data, asked)
+            target = _checked_target(self._target.data, asked, self._target)
             old, new = self._target.settings.as_dict(), target.settings.as_dict()
             changed = {name: value for name, value in new.items() if value != old[name]}
             self._asked = asked
@@ -113,6 +113,19 @@ class Run:
                 self._changes += (Change(changed, tuple(chain.iteration for chain in self._chains)),)
                 self._target = target
                 self._wake()
+
+    def edit(self, data: Data) -> None:
+        """Go on with items changed or appended, holding the priors that were taken from the first data."""
+        with self._changed:
+            old = self._target
+            if type(data) is not type(old.data) or not data.samples.equals(old.data.samples):
+                raise InputError("Edited data must be of the same kind, with the same samples.")
+            if len(data.ids) < len(old.data.ids):
+                raise InputError("Items can be changed or appended, but not removed.")
+            self._target = target = target_for(data, old.settings, old)
+            self._chains = [chain.over(target) for chain in self._chains]
+            self._changes += (Change({"data": "edited"}, tuple(c.iteration for c in self._chains)),)
+            self._wake()
 
     def wait(self, timeout: float | None = None) -> bool:
         """Block until no chain has work left, or the time is up. True if none has."""
@@ -217,7 +230,7 @@ class Run:
 _COMPILED: set[tuple[type, str]] = set()
 
 
-def _checked_target(data: Data, asked: Settings) -> Target:
+def _checked_target(data: Data, asked: Settings, earlier: Target | None = None) -> Target:
     settings = asked.resolved(data)
     if settings.thin:
         after_burn_in = settings.iterations - int(settings.burn_in * settings.iterations)
@@ -230,7 +243,7 @@ def _checked_target(data: Data, asked: Settings) -> Target:
             raise InputError(
                 f"{draws:,} draws a chain would need over 4 GB. Raise thin, or leave it automatic."
             )
-    return target_for(data, settings)
+    return target_for(data, settings, earlier)
 
 
 def start(data: Data, *, pace: float | None = None, paused: bool = False, **settings: Any) -> Run:

@@ -1,7 +1,6 @@
 """From data and settings to the posterior that the chains explore."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -121,17 +120,10 @@ class BinomialTarget(Target):
 class GaussianTarget(Target):
     """Works on (x - mu0) / unit, with unit^2 the mean of the columns' variances, so beta0 is its scale."""
 
-    def __init__(self, data: Data, settings: Settings) -> None:
+    def __init__(self, data: Data, settings: Settings, earlier: Target | None = None) -> None:
         super().__init__(data, settings)
-        values = np.ma.masked_invalid(data.values)
-        self.origin = values.mean(axis=0).filled(0)
-        reach = float(abs(values - self.origin).max())
-        if not values.ptp(axis=0).any():
-            raise InputError(
-                "The values do not vary, so the Gaussian model has no scale for its prior. "
-                "Give at least two items that differ."
-            )
-        self.unit = reach * float(np.sqrt(((values - self.origin) / reach).var(axis=0, ddof=1).mean()))
+        held = isinstance(earlier, GaussianTarget)
+        self.origin, self.unit = (earlier.origin, earlier.unit) if held else _scale(data)  # type: ignore
         self.values = (data.values - self.origin) / self.unit
         with np.errstate(over="ignore"):
             self.variances = data.variances * (not settings.ignore_uncertainty) / self.unit / self.unit
@@ -169,7 +161,20 @@ class GaussianTarget(Target):
         return 2 * ndtr(-np.nan_to_num(abs(z)))
 
 
-def target_for(data: Data, settings: Settings) -> Target:
-    """`settings` must be resolved."""
-    kinds: dict[str, Any] = {"binomial": BinomialTarget, "gaussian": GaussianTarget}
-    return kinds[settings.model](data, settings)
+def _scale(data: Data) -> tuple[np.ndarray, float]:
+    values = np.ma.masked_invalid(data.values)
+    origin = values.mean(axis=0).filled(0)
+    reach = float(abs(values - origin).max())
+    if not values.ptp(axis=0).any():
+        raise InputError(
+            "The values do not vary, so the Gaussian model has no scale for its prior. "
+            "Give at least two items that differ."
+        )
+    return origin, reach * float(np.sqrt(((values - origin) / reach).var(axis=0, ddof=1).mean()))
+
+
+def target_for(data: Data, settings: Settings, earlier: Target | None = None) -> Target:
+    """`settings` must be resolved. What an `earlier` target took from its data is held fixed."""
+    if settings.model == "gaussian":
+        return GaussianTarget(data, settings, earlier)
+    return BinomialTarget(data, settings)

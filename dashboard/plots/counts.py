@@ -30,7 +30,8 @@ class Counts(Trace):
         plot.update(sizing_mode="stretch_height", width=140, min_border_right=14, visible=False)
         plot.xaxis.ticker = plot.xgrid.ticker = BasicTicker(desired_num_ticks=2)
         plot.yaxis.ticker = style.whole_ticks(5)
-        plot.y_range.start, plot.ygrid.visible = 0.3, False
+        plot.y_range.update(start=0.3)
+        plot.ygrid.visible = False
 
     def forget_scales(self) -> None:
         for axis in (self.figure.y_range, self.sizes.x_range, self.sizes.y_range):

@@ -3,8 +3,10 @@
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 
-SECTIONS = ("iterations", "mixing", "processes", "scaling")
+HELPERS = ("__main__", "common", "peers")
+SECTIONS = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if path.stem not in HELPERS)
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 
 import sampler
@@ -51,15 +52,22 @@ class TimedChain:
         return seconds
 
 
+LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+"""A child inherits its parent's peak memory, so a small process stands between."""
+
+
 def process(*command, **environment):
-    """Wall seconds, CPU seconds and peak MB of a whole process."""
-    began = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    child = subprocess.Popen(list(map(str, command)), env=os.environ | environment, **quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    """Wall seconds, CPU seconds and peak MB of a whole process, and the lines that it printed."""
+    command = [sys.executable, "-c", LAUNCHER, *map(str, command)]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
+    *lines, usage = done.stdout.splitlines()
+    return *map(float, usage.split()), lines
 
 
 def heading(*names):

@@ -1,12 +1,11 @@
 """Simulated microdissections: `sampler.fit` with two chains of 500 iterations, and its tables"""
 
-import subprocess
 import sys
 
-from tests.benchmarks.common import heading, row
+from tests.benchmarks.common import heading, process, row
 
 SCRIPT = """
-import resource, sys, time
+import sys, time
 import sampler
 from sampler import simulate
 
@@ -19,12 +18,12 @@ def fit(items, samples):
     return sampled - began, time.perf_counter() - sampled
 
 fit(3500, 15)
-print(*fit(*map(int, sys.argv[1:])), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+print(*fit(*map(int, sys.argv[1:])))
 """
 
 
 def main():
     heading("Size", "Sampling, wall s", "Summaries, wall s", "Peak MB")
     for items, samples in ((50_000, 15), (500_000, 15), (5_000, 20), (5_000, 200)):
-        output = subprocess.check_output([sys.executable, "-c", SCRIPT, str(items), str(samples)])
-        row(f"{items:,} x {samples}", *map(float, output.split()))
+        *_, peak, [line] = process(sys.executable, "-c", SCRIPT, items, samples)
+        row(f"{items:,} x {samples}", *map(float, line.split()), peak)

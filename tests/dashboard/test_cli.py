@@ -9,7 +9,8 @@ from click.testing import CliRunner
 from sklearn.metrics import adjusted_rand_score
 
 import sampler
-from dashboard.cli import flag, main
+from dashboard.cli import main
+from dashboard.commands.options import flag
 from sampler import Settings, simulate
 
 FIT = ("fit", "alt.csv", "--depth", "depth.csv", "-o", "out")

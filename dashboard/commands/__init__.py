@@ -1,0 +1,1 @@
+"""One module a command of `dpscope`. Heavy imports wait until they are needed, so that help is instant."""

@@ -1,0 +1,8 @@
+"""`dpscope signatures`."""
+
+import click
+
+
+@click.command()
+def signatures() -> None:
+    raise NotImplementedError

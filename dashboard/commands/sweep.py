@@ -1,0 +1,8 @@
+"""`dpscope sweep`."""
+
+import click
+
+
+@click.command()
+def sweep() -> None:
+    raise NotImplementedError

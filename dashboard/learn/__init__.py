@@ -1,0 +1,1 @@
+"""The Learn tab, and what its lessons add to the live page."""

@@ -1,0 +1,1 @@
+"""The Tune tab: what a prior means, and what depends on it."""

@@ -1,0 +1,1 @@
+"""From gene expression to measurements with their own variances."""

@@ -1,0 +1,1 @@
+"""Choosing priors, and finding out what depends on them."""
