@@ -11,7 +11,7 @@ from dashboard.session import Session
 from dashboard.theme import heading, text
 from dashboard.widgets import Dial
 from sampler import Counts
-from sampler.settings import GAUSSIAN_ONLY, Settings
+from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
 
 PROMINENT = ("alpha_shape", "alpha_rate", "kappa0", "alpha0", "beta0_scale", "max_clusters", "iterations")
 """Every other setting but the model is folded away."""
@@ -47,15 +47,19 @@ class SettingsForm(pn.viewable.Viewer):
 
     def _edited(self, name: str, event: param.parameterized.Event) -> None:
         if not self._showing:
-            self._session.change(**{name: event.new})
+            typed = isinstance(self.widgets[name], pmui.TextInput)
+            self._session.change(
+                **{name: from_text(name, event.new.strip() or "auto") if typed else event.new}
+            )
 
     def _show(self, _: object) -> None:
         settings = self._session.settings
         self._showing = True
         try:
             for name, widget in self.widgets.items():
-                unused = name in GAUSSIAN_ONLY and settings.model != "gaussian"
-                widget.param.update(value=getattr(settings, name), disabled=unused)
+                value, typed = getattr(settings, name), isinstance(widget, pmui.TextInput)
+                unused = name in (BINOMIAL_ONLY if settings.model == "gaussian" else GAUSSIAN_ONLY)
+                widget.param.update(value=str(value) if typed else value, disabled=unused)
             self.widgets["model"].disabled = not isinstance(self._session.source.data, Counts)
         finally:
             self._showing = False
@@ -65,8 +69,10 @@ def widget_for(setting: Any) -> Any:
     """A switch, a menu or a dial. A positive number gets a log slider, and a fraction a linear one."""
     if isinstance(setting, param.Boolean):
         return pmui.Switch(label=setting.label, value=setting.default, size="small", **ROW)
+    layout = ROW | {"margin": (12, 0, 2, 0)}
+    if isinstance(setting, NumberOrWord):
+        return pmui.TextInput(label=setting.label, value=setting.default, size="small", **layout)
     if isinstance(setting, param.Selector):
-        layout = ROW | {"margin": (12, 0, 2, 0)}
         return pmui.Select(label=setting.label, options=setting.objects, size="small", **layout)
     low, high = setting.softbounds or setting.bounds
     return Dial(

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from sampler.errors import InputError
     from sampler.formats.reading import read
     from sampler.result import Result
-    from sampler.run import Run, fit, start
+    from sampler.run import Run, fit, load, start
     from sampler.settings import Settings
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Run",
     "Settings",
     "fit",
+    "load",
     "read",
     "start",
 ]
@@ -34,6 +35,7 @@ _HOMES = {
     "Run": "run",
     "Settings": "settings",
     "fit": "run",
+    "load": "run",
     "read": "formats.reading",
     "start": "run",
 }

@@ -128,6 +128,7 @@ def _draw_positions(model: Conjugate, partition: Partition, clusters: int, rng: 
 @entry
 def sample(
     algorithm: Algorithm,
+    counted: bool,
     gaps: np.ndarray,
     trace: np.ndarray,
     labels: np.ndarray,
@@ -136,11 +137,13 @@ def sample(
 ) -> None:
     """Run `gaps[0]` iterations and record a draw, and so on. Nothing is recorded after the last gap.
 
+    `counted` says that the statistics are those of the labels.
     A draw is a row of `trace`, a row of `labels`, and the next K rows of `positions`.
     """
     model, partition = algorithm.conjugate(), algorithm.common.partition
     items, row = len(partition.labels), 0
-    recount(model, partition.labels, partition.clusters[0])
+    if not counted:
+        recount(model, partition.labels, partition.clusters[0])
     for draw in range(len(gaps)):
         for _ in range(gaps[draw]):
             algorithm.iterate(rng)

@@ -79,7 +79,6 @@ class Chain:
 
         rng = np.random.default_rng(0)
         rng.bit_generator.state = self.generator
-        _load(self.state, algorithm)
         new = self._sample(algorithm, np.union1d(history.due(now, until), draws.due(now, until)), until, rng)
         draws = draws.extended(new)
         return replace(
@@ -99,13 +98,16 @@ class Chain:
         rows = len(due) * min(items, len(algorithm.common.partition.sticks))
         trace, labels = np.empty(len(due), TRACE), np.empty((len(due), items), np.uint8)
         positions = np.empty((rows, *self.state.positions.shape[1:]), np.float32)
-        sample(algorithm, np.diff(due, prepend=self.iteration, append=until), trace, labels, positions, rng)
+        gaps = np.diff(due, prepend=self.iteration, append=until)
+        sample(algorithm, _load(self.state, algorithm), gaps, trace, labels, positions, rng)
         trace["iteration"], trace["alpha"] = due, np.exp(trace["log_alpha"])
         return Draws(self.iteration, 1, trace, labels, positions)
 
 
-def _load(state: State, algorithm: Algorithm) -> None:
+def _load(state: State, algorithm: Algorithm) -> bool:
+    """True if the algorithm held this partition already."""
     partition, clusters = algorithm.common.partition, state.clusters
+    held = partition.clusters[0] == clusters and np.array_equal(partition.labels, state.labels)
     partition.labels[:], partition.clusters[0], partition.sticks[:clusters] = (
         state.labels,
         clusters,
@@ -114,6 +116,7 @@ def _load(state: State, algorithm: Algorithm) -> None:
     partition.sizes[:] = np.bincount(state.labels, minlength=len(partition.sizes))
     algorithm.conjugate().positions[:clusters, :, : state.positions.shape[2]] = state.positions
     algorithm.common.log_alpha[0] = state.log_alpha
+    return bool(held)
 
 
 def _unload(algorithm: Algorithm, samples: int) -> State:

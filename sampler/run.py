@@ -1,20 +1,27 @@
 """Chains in background threads."""
 
+import os
 import threading
 import time
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from sampler.algorithms import Algorithm
 from sampler.chain import Chain
+from sampler.cores import core
 from sampler.data import Data
 from sampler.errors import InputError
+from sampler.formats.folder import write_files
+from sampler.formats.saved import from_file, to_bytes
+from sampler.formats.source import File
 from sampler.result import Result
 from sampler.settings import RESTARTING, Settings
 from sampler.snapshot import Change, Snapshot, Status
-from sampler.target import Target, target_for
+from sampler.target import Learnt, Target, target_for
 
 BATCH_SECONDS = 0.05
+NOTICEABLE_SECONDS = 0.1
 MAX_KEPT_BYTES = 4 * 10**9
 
 
@@ -27,21 +34,32 @@ class Run:
 
     _target: Target
     _chains: list[Chain]
+    _changes: tuple[Change, ...]
     _limits: list[int]  # the iteration that each chain may reach while paused
 
     def __init__(
-        self, data: Data, settings: Settings, pace: float | None = None, paused: bool = False
+        self,
+        data: Data,
+        settings: Settings,
+        pace: float | None = None,
+        paused: bool = False,
+        saved: Snapshot | None = None,
     ) -> None:
         if not isinstance(data, Data):
             raise InputError(f"Expected Counts or Measurements, not {type(data).__name__}. See sampler.read.")
         self._changed = threading.Condition()
         self._threads: dict[int, threading.Thread] = {}
-        self._compiling: set[int] = set()
+        self._preparing: dict[int, float] = {}  # since when
         self._asked, self._pace, self._paused, self._stopped = settings, pace, paused, False
         self._error: Exception | None = None
         self._rate = 0.0
         with self._changed:
-            self._begin(_checked_target(data, settings))
+            if saved is None:
+                self._begin(_checked_target(data, settings))
+            else:
+                self._target, self._chains, self._changes = saved.target, list(saved.chains), saved.changes
+                self._seconds = [saved.sampling_seconds] * len(saved.chains)
+                self._hold()
 
     @property
     def pace(self) -> float | None:
@@ -60,7 +78,7 @@ class Run:
             error = f"{type(self._error).__name__}: {self._error}" if self._error else None
             rate = self._rate if status == "running" else 0.0
             chains, seconds = tuple(self._chains), max(self._seconds)
-            return Snapshot(self._target, chains, self._changes, status, error, rate, seconds)
+            return Snapshot(self._target, self._asked, chains, self._changes, status, error, rate, seconds)
 
     def pause(self) -> None:
         with self._changed:
@@ -99,7 +117,7 @@ class Run:
         """
         with self._changed:
             asked = self._asked.replace(**settings)
-            target = _checked_target(self._target.data, asked, self._target)
+            target = _checked_target(self._target.data, asked, self._target.learnt)
             old, new = self._target.settings.as_dict(), target.settings.as_dict()
             changed = {name: value for name, value in new.items() if value != old[name]}
             self._asked = asked
@@ -122,7 +140,7 @@ class Run:
                 raise InputError("Edited data must be of the same kind, with the same samples.")
             if len(data.ids) < len(old.data.ids):
                 raise InputError("Items can be changed or appended, but not removed.")
-            self._target = target = target_for(data, old.settings, old)
+            self._target = target = target_for(data, old.settings, old.learnt)
             self._chains = [chain.over(target) for chain in self._chains]
             self._changes += (Change({"data": "edited"}, tuple(c.iteration for c in self._chains)),)
             self._wake()
@@ -139,10 +157,14 @@ class Run:
             raise self._error
         return Result(self.snapshot())
 
+    def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Write the run as it is now to one file, which `load` opens. The chains are not disturbed."""
+        write_files(Path(path).parent, {Path(path).name: to_bytes(self.snapshot())}, force)
+
     def _begin(self, target: Target) -> None:
         self._chains = [Chain.first(target, number) for number in range(target.settings.chains)]
         self._target, self._seconds = target, [0.0] * len(self._chains)
-        self._changes: tuple[Change, ...] = ()
+        self._changes = ()
         self._hold()
 
     def _hold(self) -> None:
@@ -158,7 +180,9 @@ class Run:
             return "finished"
         if self._stopped:
             return "stopped"
-        return "compiling" if self._compiling else "paused" if self._paused else "running"
+        if any(time.perf_counter() - since > NOTICEABLE_SECONDS for since in list(self._preparing.values())):
+            return "compiling"
+        return "paused" if self._paused else "running"
 
     def _remaining(self, number: int) -> int:
         if self._stopped or self._error or number >= len(self._chains):
@@ -183,7 +207,7 @@ class Run:
         finally:
             with self._changed:
                 del self._threads[number]
-                self._compiling.discard(number)
+                self._preparing.pop(number, None)
                 self._wake()
 
     def _sample(self, number: int) -> None:
@@ -203,9 +227,10 @@ class Run:
                 workspace, batch = (target, self._prepare(number, chain, target)), 1
                 continue
 
-            began = time.perf_counter()
-            after = chain.advanced(workspace[1], target.settings.thin, min(batch, remaining))
-            seconds, made = time.perf_counter() - began, after.iteration - chain.iteration
+            with core():
+                began = time.perf_counter()
+                after = chain.advanced(workspace[1], target.settings.thin, min(batch, remaining))
+                seconds, made = time.perf_counter() - began, after.iteration - chain.iteration
             with self._changed:
                 if number < len(self._chains) and self._chains[number] is chain:
                     self._chains[number] = after
@@ -215,22 +240,15 @@ class Run:
             batch, last = max(1, min(8 * batch, int(made * BATCH_SECONDS / seconds))), began
 
     def _prepare(self, number: int, chain: Chain, target: Target) -> Algorithm:
-        """Build a chain's arrays, and compile its algorithm if this is the first use."""
-        kind = (type(target), target.settings.algorithm)
-        if kind not in _COMPILED:
-            self._compiling.add(number)
+        """Build a chain's arrays. At first use this also chooses the likelihood, and compiles it."""
+        self._preparing[number] = time.perf_counter()
         algorithm = target.workspace()
-        if kind not in _COMPILED:
-            chain.advanced(algorithm, None, 0)
-            _COMPILED.add(kind)
-        self._compiling.discard(number)
+        chain.advanced(algorithm, None, 0)
+        del self._preparing[number]
         return algorithm
 
 
-_COMPILED: set[tuple[type, str]] = set()
-
-
-def _checked_target(data: Data, asked: Settings, earlier: Target | None = None) -> Target:
+def _checked_target(data: Data, asked: Settings, learnt: Learnt | None = None) -> Target:
     settings = asked.resolved(data)
     if settings.thin:
         after_burn_in = settings.iterations - int(settings.burn_in * settings.iterations)
@@ -243,12 +261,18 @@ def _checked_target(data: Data, asked: Settings, earlier: Target | None = None) 
             raise InputError(
                 f"{draws:,} draws a chain would need over 4 GB. Raise thin, or leave it automatic."
             )
-    return target_for(data, settings, earlier)
+    return target_for(data, settings, learnt)
 
 
 def start(data: Data, *, pace: float | None = None, paused: bool = False, **settings: Any) -> Run:
     """Start the chains and return at once."""
     return Run(data, Settings().replace(**settings), pace, paused)
+
+
+def load(file: File) -> Run:
+    """Open a saved run, paused. `resume` continues it exactly as if it had never stopped."""
+    saved = from_file(file)
+    return Run(saved.data, saved.asked, paused=True, saved=saved)
 
 
 def fit(data: Data, **settings: Any) -> Result:

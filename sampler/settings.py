@@ -9,12 +9,28 @@ from sampler.errors import InputError
 if TYPE_CHECKING:
     from sampler.data import Data
 
-GAUSSIAN_ONLY = ("kappa0", "alpha0", "beta0_scale", "ignore_uncertainty")
-RESTARTING = ("model", "algorithm", "chains", "seed")
+GAUSSIAN_ONLY = ("kappa0", "alpha0", "beta0_scale", "ignore_uncertainty", "standardise")
+BINOMIAL_ONLY = ("overdispersion", "position_prior")
+RESTARTING = ("model", "standardise", "algorithm", "chains", "seed")
 """Changing one of these starts the chains afresh."""
 
 ALPHA_PRIORS = {"binomial": (0.01, 0.01), "gaussian": (3.0, 4.0)}
 """Each paper's shape and rate."""
+
+
+class NumberOrWord(param.Parameter):
+    """A number within `bounds`, or one of `objects`."""
+
+    __slots__ = ("bounds", "objects")
+
+    def __init__(self, *, objects: list[str], bounds: tuple[float, float], **options: Any) -> None:
+        self.objects, self.bounds = objects, bounds
+        super().__init__(**options)
+
+    def _validate_value(self, value: Any, allow_None: bool) -> None:
+        number = type(value) in (int, float) and self.bounds[0] <= value <= self.bounds[1]
+        if not number and value not in self.objects:
+            raise ValueError(value)
 
 
 class Settings(param.Parameterized):
@@ -63,6 +79,25 @@ class Settings(param.Parameterized):
     )
     ignore_uncertainty = param.Boolean(
         default=False, label="Ignore uncertainty", doc="Treat every value as exact (DPMZeroUnc)."
+    )
+    standardise: Any = param.Selector(
+        default="auto",
+        objects=["auto", "always", "never"],
+        label="Standardise columns",
+        doc="Give each column unit variance. Automatic where their scales differ over five-fold.",
+    )
+    overdispersion: Any = NumberOrWord(
+        default="auto",
+        objects=["auto", "none"],
+        bounds=(1, 10**7),
+        label="Overdispersion",
+        doc="Learn it from the reads (auto), use the binomial (none), or give a beta-binomial precision.",
+    )
+    position_prior: Any = param.Selector(
+        default="auto",
+        objects=["auto", "uniform", "sparse"],
+        label="Prior on positions",
+        doc="The paper's (uniform), or with mass near zero (sparse). Automatic where many cells are empty.",
     )
     max_clusters = param.Integer(
         default=100,
@@ -151,4 +186,17 @@ def _allowed(parameter: Any) -> str:
     if isinstance(parameter, param.Boolean):
         return "True or False"
     kind = "a whole number" if isinstance(parameter, param.Integer) else "a number"
-    return "{} from {:,} to {:,}".format(kind, *parameter.bounds)
+    words = "".join(f"{word!r} or " for word in getattr(parameter, "objects", ()))
+    return "{}{} from {:,} to {:,}".format(words, kind, *parameter.bounds)
+
+
+def from_text(name: str, text: str) -> Any:
+    """A setting's value as it is typed. What cannot be one is returned as it is, for `replace` to refuse."""
+    parameter = Settings.param.objects(instance=False).get(name)
+    if isinstance(parameter, param.Boolean):
+        return {"true": True, "false": False}.get(text.lower(), text)
+    try:
+        number = float(text)
+    except ValueError:
+        return text
+    return int(number) if isinstance(parameter, param.Integer) and number.is_integer() else number

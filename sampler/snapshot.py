@@ -24,6 +24,7 @@ class Snapshot:
     """Nothing in it changes as the run goes on."""
 
     target: Target
+    asked: Settings  # before the defaults were filled in
     chains: tuple[Chain, ...]
     changes: tuple[Change, ...]
     status: Status

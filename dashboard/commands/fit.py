@@ -28,7 +28,7 @@ def fit(files: tuple[str, ...], output: str, force: bool, **options: Any) -> Non
     settings = Settings().replace(**options)
     data = sampler.read(*files, **reading)
     model = settings.resolved(data).model
-    results.check_writable(output, force)
+    results.check_writable(output, force, results.FILE_NAMES)
     click.echo("Items: {:,}. Samples: {:,}. Model: {}.".format(*data.shape, model), err=True)
     result = _follow(sampler.start(data, **options))
     results.write(result, output, force)

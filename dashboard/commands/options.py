@@ -6,9 +6,20 @@ from typing import Any
 import click
 import param
 
-from sampler.settings import Settings
+from sampler.settings import NumberOrWord, Settings, from_text
 
 Command = Callable[..., None]
+
+
+class NumberOrWordType(click.ParamType):
+    def __init__(self, setting: Any) -> None:
+        self.name, self._setting = f"[{'|'.join(setting.objects)}|FLOAT]", setting.name
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return from_text(self._setting, str(value))
 
 
 def flag(name: str) -> str:
@@ -25,6 +36,8 @@ def settings_options(command: Command) -> Command:
             spelling, kind = f"{spelling}/{flag('no_' + name)}", bool
         elif isinstance(setting, param.Selector):
             kind = click.Choice(list(setting.objects))
+        elif isinstance(setting, NumberOrWord):
+            kind = NumberOrWordType(setting)
         option = click.option(
             spelling, type=kind, default=setting.default, show_default=True, help=setting.doc
         )

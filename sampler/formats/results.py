@@ -2,19 +2,14 @@
 
 import io
 import json
-import os
 import re
-import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from sampler.errors import InputError
+from sampler.formats.folder import Folder, check_writable, write_files  # noqa: F401
 
 if TYPE_CHECKING:
     from sampler.result import Result
@@ -59,41 +54,8 @@ def archive(result: "Result") -> bytes:
     return buffer.getvalue()
 
 
-def check_writable(directory: str | os.PathLike[str], force: bool = False) -> None:
-    """Raise what `write` would, so that a long run is not wasted. Makes the folder."""
-    with _staging(Path(directory), force):
-        pass
-
-
-def write(result: "Result", directory: str | os.PathLike[str], force: bool = False) -> None:
-    """Write all the files. Each is complete before any takes its name."""
-    directory, texts = Path(directory), _texts(result)
-    with _staging(directory, force) as staging:
-        for name, text in texts.items():
-            (staging / name).write_bytes(text.encode())
-        for name in FILE_NAMES:
-            if name in texts:
-                (staging / name).replace(directory / name)
-            else:
-                # An earlier run's file would pass for one of this run's.
-                (directory / name).unlink(missing_ok=True)
-
-
-@contextmanager
-def _staging(directory: Path, force: bool) -> Iterator[Path]:
-    """A temporary folder inside the destination, from which a move is atomic."""
-    try:
-        earlier = [name for name in FILE_NAMES if (directory / name).exists()]
-        if earlier and not force:
-            raise InputError(
-                f"{directory} already holds results ({earlier[0]}). "
-                "Choose another folder, or replace them with --force."
-            )
-        directory.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".dpscope-", dir=directory) as staging:
-            yield Path(staging)
-    except OSError as error:
-        raise InputError(f"Cannot write to {directory}: {error.strerror}. Choose another folder.") from error
+def write(result: "Result", directory: Folder, force: bool = False) -> None:
+    write_files(directory, _texts(result), force, stale=FILE_NAMES)
 
 
 def _texts(result: "Result") -> dict[str, str]:

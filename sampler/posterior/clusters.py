@@ -50,7 +50,7 @@ def assignment_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabel
     """A row for every input item, in input order."""
     data = snapshot.data
     measured = ~np.isnan(data.values)
-    tails = snapshot.target.tails(np.median(relabelled.positions, axis=0)[labels])
+    tails = snapshot.target.tails(*snapshot.target.predicted(np.median(relabelled.positions, axis=0)[labels]))
     poor = tails.min(axis=1) < POOR_FIT / measured.sum()
     notes = np.full(len(labels), "", object)
     notes[poor] = "fits its cluster badly in " + data.samples[tails[poor].argmin(axis=1)]

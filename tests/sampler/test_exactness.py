@@ -9,6 +9,7 @@ import sampler
 from tests import exact
 
 PRIOR = {"alpha_shape": 3, "alpha_rate": 4}
+PAPER = {"overdispersion": "none", "position_prior": "uniform"}
 ALT = [[1, 8, 0], [4, 6, 0], [5, 5, 1], [10, 0, 0], [7, 3, 2], [0, 2, 0]]
 DEPTH = [[18, 22, 9], [20, 15, 12], [14, 19, 10], [21, 0, 7], [17, 16, 11], [12, 25, 0]]
 VALUES = [[0.3, 1.0], [0.9, 0.1], [2.0, 2.5], [3.1, np.nan], [1.2, 1.9], [-0.8, 2.2]]
@@ -18,7 +19,7 @@ ALGORITHMS = pytest.mark.parametrize("algorithm", ["fast", "published"])
 
 
 def draw(data, iterations=200_000, **settings):
-    return sampler.fit(data, iterations=iterations, burn_in=0.01, **({"thin": 1} | PRIOR | settings))
+    return sampler.fit(data, iterations=iterations, burn_in=0.01, **({"thin": 1} | PRIOR | PAPER | settings))
 
 
 def cluster_shares(result):
@@ -101,7 +102,7 @@ def test_more_clusters_and_dimensions_than_one_vector_holds(algorithm):
 
 
 def test_a_changed_prior_reaches_the_new_posterior():
-    run = sampler.start(sampler.Counts(ALT, DEPTH), iterations=1000, alpha_shape=50, alpha_rate=1)
+    run = sampler.start(sampler.Counts(ALT, DEPTH), iterations=1000, alpha_shape=50, alpha_rate=1, **PAPER)
     run.wait()
     run.update(iterations=200_000, burn_in=0.01, thin=1, max_clusters=3, **PRIOR)
     truth = exact.posterior(exact.binomial_marginal(ALT, DEPTH), 6, 3, 4, cap=3)

@@ -7,7 +7,7 @@ import numpy as np
 import param
 import pytest
 
-from dashboard.cli import flag
+from dashboard.commands.options import flag
 from sampler import Counts, InputError, Measurements, Settings
 
 PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
@@ -18,12 +18,9 @@ def current_page():
     rows = ["| Setting | Option | Default | Allowed | Meaning |", "|---|---|---|---|---|"]
     for name, default in Settings().as_dict().items():
         setting = Settings.param[name]
-        if isinstance(setting, param.Number):
-            allowed = "{:,} to {:,}".format(
-                *(int(end) if end >= 1 and end % 1 == 0 else end for end in setting.bounds)
-            )
-        else:
-            allowed = ", ".join(f"`{choice}`" for choice in getattr(setting, "objects", [True, False]))
+        choices = [True, False] if isinstance(setting, param.Boolean) else getattr(setting, "objects", [])
+        ends = [int(end) if end >= 1 else end for end in getattr(setting, "bounds", ())]
+        allowed = ", ".join([f"`{choice}`" for choice in choices] + (ends and ["{:,} to {:,}".format(*ends)]))
         shown = "automatic" if default is None else f"`{default}`"
         rows.append(f"| `{name}` | `{flag(name)}` | {shown} | {allowed} | {setting.doc} |")
     table = "\n".join(rows) + "\n"
@@ -50,6 +47,7 @@ def test_replace_copies_and_takes_numpy_numbers():
         ({"kappa0": float("nan")}, "kappa0 must be a number"),
         ({"loss": "binder"}, "one of 'pear', 'vi'"),
         ({"ignore_uncertainty": "yes"}, "True or False"),
+        ({"overdispersion": 0}, "'auto' or 'none' or a number from 1"),
         ({"chain": 2}, "There is no setting 'chain'"),
     ],
 )

@@ -2,7 +2,6 @@ import errno
 import io
 import json
 import zipfile
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -78,14 +77,14 @@ def test_force_leaves_no_stale_similarity_matrix_and_spares_other_files(tmp_path
 
 def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch):
     results.write(result_for("a"), tmp_path)
-    before, write_bytes = contents(tmp_path), Path.write_bytes
+    before, calls = contents(tmp_path), []
 
-    def fill_up(path, content):
-        if path.name == "trace.tsv":
+    def fill_up(descriptor):
+        calls.append(descriptor)
+        if len(calls) == 3:
             raise OSError(errno.ENOSPC, "No space left on device")
-        return write_bytes(path, content)
 
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    monkeypatch.setattr("os.fsync", fill_up)
     with pytest.raises(InputError, match="No space left"):
         results.write(result_for("b"), tmp_path, force=True)
     assert contents(tmp_path) == before
@@ -94,4 +93,4 @@ def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch):
 def test_a_file_in_the_folders_place_is_found_early(tmp_path):
     (tmp_path / "out").touch()
     with pytest.raises(InputError, match="Cannot write to"):
-        results.check_writable(tmp_path / "out")
+        results.check_writable(tmp_path / "out", False, [])

@@ -1,0 +1,32 @@
+"""All the chains of a process take turns on its cores, a batch at a time."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_queue: threading.Lock
+_free: threading.Semaphore
+
+
+@contextmanager
+def core() -> Iterator[None]:
+    # Without the queue, a chain that gives up its core would take it back before another could wake.
+    with _queue:
+        _free.acquire()
+    try:
+        yield
+    finally:
+        _free.release()
+
+
+def _reset() -> None:
+    global _queue, _free
+    _queue, _free = threading.Lock(), threading.Semaphore(CORES)
+
+
+_reset()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_reset)
