@@ -11,6 +11,7 @@ import param
 import sampler
 from sampler.data import Data
 from sampler.errors import InputError
+from sampler.formats.source import Upload
 from sampler.settings import Settings
 from sampler.simulate import EXAMPLES
 
@@ -33,6 +34,10 @@ class Source:
         return cls(EXAMPLES[example].make(**options).data, EXAMPLES[example].title, example, options)
 
 
+Opening = tuple[Source, sampler.Run, dict[str, Any]]
+"""Data, their paused run, and the settings that the user chose for it."""
+
+
 class Session(param.Parameterized):
     """The views watch these parameters and call these methods. Nothing here draws."""
 
@@ -53,13 +58,31 @@ class Session(param.Parameterized):
 
     async def load(self, read: Callable[[], Source]) -> bool:
         """Read and start off the event loop. False if the data are refused, or have been superseded."""
-        self._request = request = object()
-        try:
-            source = await asyncio.to_thread(read)
+
+        def prepare() -> Opening:
+            source = read()
             # What was chosen for other data would be a silent surprise, so only a variant keeps it.
             variant = bool(source.example and self.source and self.source.example == source.example)
             chosen = self._chosen if variant else {}
-            run = await asyncio.to_thread(self._paused_run, source.data, chosen)
+            run = self._paused_run(source.data, chosen)
+            run.pace = self.pace if variant else _watchable(run) if source.example else None
+            return source, run, chosen
+
+        return await self._open(prepare, paused=False)
+
+    async def open_saved(self, upload: Upload) -> bool:
+        """As `load`, for a saved run, which stays paused where it was saved."""
+
+        def prepare() -> Opening:
+            run = sampler.load(upload)
+            return Source(run.snapshot().data, f"Saved run {upload.name}"), run, {}
+
+        return await self._open(prepare, paused=True)
+
+    async def _open(self, prepare: Callable[[], Opening], paused: bool) -> bool:
+        self._request = request = object()
+        try:
+            source, run, chosen = await asyncio.to_thread(prepare)
         except InputError as error:
             self.problem = str(error)
             return False
@@ -67,8 +90,8 @@ class Session(param.Parameterized):
             return False
         self.command("stop")
         self.run, self._chosen, settings = run, chosen, run.snapshot().settings
-        run.pace = self.pace if variant else _watchable(run) if source.example else None
-        run.resume()
+        if not paused:
+            run.resume()
         self.param.update(
             source=source, settings=settings, pace=run.pace, selected=None, groups=None, problem=""
         )

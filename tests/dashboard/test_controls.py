@@ -10,6 +10,8 @@ from dashboard.session import Session, Source
 from dashboard.theme import markup
 from dashboard.upload import roles_of
 from sampler import Measurements, Settings
+from sampler.formats.saved import to_bytes
+from sampler.formats.source import Upload
 
 
 @pytest.fixture
@@ -73,6 +75,20 @@ def test_data_that_the_model_refuses_leave_the_run_alone(session):
     assert session.problem
     assert session.run is run
     assert run.snapshot().status != "stopped"
+
+
+def test_a_saved_run_opens_paused_and_a_damaged_one_is_refused(session):
+    load_example(session, "three-clusters")
+    session.change(kappa0=0.01)
+    session.command("pause")
+    saved = session.run.snapshot()
+    assert not in_own_loop(session.open_saved(Upload("a.dpscope", to_bytes(saved)[:-40])))
+    assert "damaged" in session.problem
+    assert in_own_loop(session.open_saved(Upload("a.dpscope", to_bytes(saved))))
+    opened = session.run.snapshot()
+    assert (opened.status, session.settings.kappa0, session.problem) == ("paused", 0.01, "")
+    assert opened.data is session.source.data
+    assert opened.chains[0].iteration == saved.chains[0].iteration
 
 
 def test_a_slow_load_does_not_replace_a_later_one(session):
