@@ -8,7 +8,7 @@ import panel_material_ui as pmui
 import sampler
 from dashboard.session import Session, Source
 from dashboard.theme import text
-from sampler.formats.reading import ROLES_BY_FILE_NAME
+from sampler.formats.files import ROLES_BY_FILE_NAME
 from sampler.formats.source import Upload
 
 ROLES = {

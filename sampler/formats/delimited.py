@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -15,6 +16,7 @@ from sampler.formats.source import File, name_of, text_of
 from sampler.formats.table import ROW_NAMES, Table
 
 SEPARATORS = "\t,;| "
+UNHEADED = ("column 1", "column 2", "column 3", "column 4", "column 5")
 HEAD_ROWS = 100
 HEAD_CELLS = 4_000
 
@@ -27,20 +29,26 @@ class Row(NamedTuple):
 
 def read_table(file: File, keep_as_text: Callable[[str], bool]) -> Table:
     """The first column, any whose spelling matters, and those whose names pass `keep_as_text` stay text."""
-    name, text = name_of(file), text_of(file)
+    return parse_table(name_of(file), text_of(file), keep_as_text)
+
+
+def parse_table(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool = False) -> Table:
+    """With `loci`, rows of a chromosome and three or four numbers need no header: they get UNHEADED."""
     try:
-        return _parse(name, text, keep_as_text)
+        return _parse(name, text, keep_as_text, loci)
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(
             f"{name} cannot be split into cells. Look for a quote that is never closed."
         ) from error
 
 
-def _parse(name: str, text: str, keep_as_text: Callable[[str], bool]) -> Table:
+def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool) -> Table:
     lines = text.split("\n")
     heads = {separator: _head(lines, separator) for separator in SEPARATORS}
     separator = max(heads, key=lambda candidate: _plausibility(heads[candidate]))
     head = _from_header(heads[separator])
+    if loci and head and _is_locus(head[0].fields) and len(head[0].fields) == _width(head):
+        head.insert(0, Row(head[0].line - 1, list(UNHEADED[: _width(head)])))
     if len(head) < 2:
         raise _no_rows(name)
     header, *sample = head
@@ -75,6 +83,11 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool]) -> Table:
     except pd.errors.ParserError as error:
         if "inside string" in str(error):
             raise
+        frame = load(check_widths()).iloc[:, : len(names)]
+    if decimal is None and re.search(r"\.000(?!\d)", text):
+        # Far down a column of whole numbers, 1.000 may be a thousand. Only its text can show that.
+        floats = frame.select_dtypes(float)
+        parsed -= set(floats.columns[~(floats % 1 > 0).any()])
         frame = load(check_widths()).iloc[:, : len(names)]
     frame = _without_empty_rows(frame)
     # pandas fills a short row with empty cells, which would pass for missing values.
@@ -203,6 +216,11 @@ def _no_rows(name: str) -> InputError:
 
 def _empty(values: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
     return values.isna() | (values == "")
+
+
+def _is_locus(fields: list[str]) -> bool:
+    chromosome = re.fullmatch(r"(chr)?(\d+|[XY]|MT?)", fields[0], re.IGNORECASE)
+    return bool(chromosome) and len(fields) in (4, 5) and _may_be_number(fields[1:])
 
 
 def _is_comment(row: Row) -> bool:

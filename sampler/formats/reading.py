@@ -1,62 +1,110 @@
-"""Files to validated data."""
+"""Files to validated data, and an account of what was read."""
 
-import re
-from pathlib import PurePath
+from typing import Any
 
-from sampler.data import Counts, Measurements
+import numpy as np
+import pandas as pd
+
+from sampler.data import CopyNumber, Counts, Data, Measurements
 from sampler.errors import InputError
-from sampler.formats import columns, pair
-from sampler.formats.delimited import read_table
-from sampler.formats.source import File, name_of
+from sampler.formats import copy_number
+from sampler.formats.choices import Choices, counted, listed
+from sampler.formats.files import gather
+from sampler.formats.grid import Grid, arrange
+from sampler.formats.records import Records
+from sampler.formats.source import File
 
-ROLES_BY_FILE_NAME = {
-    "depth": r"depth|coverage|\b(nr|dp)\b",
-    "variances": r"variance",
-    "std_errors": r"\b(se|(std|standard) ?err(or)?s?)\b",
-}
+NO_READS = "no reads in any sample"
+NO_VALUES = "no value in any dimension"
+REASONS_SHOWN = 5
 
 
-def read(
-    *files: File, depth: File | None = None, variances: File | None = None, std_errors: File | None = None
-) -> Counts | Measurements:
-    """Read variant reads with their `depth`, or values with their `variances` or `std_errors`.
+def read(*files: File, **choices: Any) -> Counts | Measurements:
+    """Read counts or measurements from files in any known layout. Each file is a path or an Upload.
 
-    Each file is a path or an Upload. Two files may be given without a keyword if the name of one says
-    what it holds. Raises InputError, whose message names the file, the row, the column and the fix.
+    The keywords are the fields of `Choices`, such as `depth`, `samples`, `patient`, `sex` and `purity`.
+    Raises InputError, whose message names the file, the place and the fix; or its subclass Ambiguous,
+    which has the keyword to give and the candidates.
     """
-    given = {"depth": depth, "variances": variances, "std_errors": std_errors}
-    first, role, second = _roles(files, {role: file for role, file in given.items() if file is not None})
-    tables = read_table(first, columns.is_annotation), read_table(second, columns.is_annotation)
-    left, right = pair.matrices(*tables, whole=role == "depth")
-    sources = [table.name for table in tables]
-    if role == "depth":
-        return Counts(left, right, sources=sources)
-    if role == "std_errors":
-        # A negative error stays as it is, to be refused as the user wrote it.
-        right = right.where(right < 0, right**2)
-    return Measurements(left, right, sources=sources)
+    chosen = Choices(**choices)
+    return assemble(gather(files, chosen), chosen)
 
 
-def _roles(files: tuple[File, ...], companions: dict[str, File]) -> tuple[File, str, File]:
-    """The file of reads or values, what its companion holds, and the companion."""
-    if len(companions) > 1:
-        raise InputError("Give only one of depth, variances and standard errors.")
-    if not files:
-        raise InputError("Give a file of variant reads or of values.")
-    if len(files) == 1 and companions:
-        return files[0], *companions.popitem()
-    names = ", ".join(map(name_of, files))
-    if len(files) + len(companions) > 2:
-        raise InputError(f"Too many files: {names}. Give one of reads or values, and one to go with it.")
-    options = "depth (--depth), variances (--variances) or standard errors (--std-errors)"
-    if len(files) == 1:
-        raise InputError(f"{names} needs a second file. Give its {options}.")
-    found = [
-        (files[1 - k], role, file)
-        for k, file in enumerate(files)
-        for role, pattern in ROLES_BY_FILE_NAME.items()
-        if re.search(pattern, re.sub(r"[\W_]+", " ", PurePath(name_of(file)).name.lower()))
+def patients(*files: File, **choices: Any) -> list[str]:
+    """The patients that the files name, each of which `read` takes as `patient`."""
+    return gather(files, Choices(**choices)).patients
+
+
+def assemble(records: Records, choices: Choices) -> Counts | Measurements:
+    """The second half of `read`, which is all that a change of patient, samples, sex or purity needs."""
+    grid = arrange(records, choices)
+    return _counts(grid, choices) if records.are_counts else _measurements(grid, choices)
+
+
+def describe(data: Data) -> list[str]:
+    """The layout, the sizes, what is missing, what was left out and why, and what was assumed."""
+    (items, samples), counts = data.shape, isinstance(data, Counts)
+    item, sample = ("mutation", "sample") if counts else ("item", "dimension")
+    lines = [
+        *data.notes[:1],
+        f"{counted(items, item)} in {counted(samples, sample)}: {listed(data.samples)}.",
     ]
-    if len(found) != 1:
-        raise InputError(f"The names {names} do not say which file is which. Give one as {options}.")
-    return found[0]
+    if missing := int(np.sum(data.depth == 0 if isinstance(data, Counts) else np.isnan(data.values))):
+        lines.append(f"Not measured, and so without effect: {missing:,} of {items * samples:,} cells.")
+    reasons = data.roster[data.roster != ""].value_counts()
+    lines += [f"Left out {counted(n, item)}: {reason}." for reason, n in reasons.iloc[:REASONS_SHOWN].items()]
+    if rest := reasons.iloc[REASONS_SHOWN:].sum():
+        lines.append(f"Left out {rest:,} more for other reasons, which the results give.")
+    return [*lines, *data.notes[1:]]
+
+
+def _counts(grid: Grid, choices: Choices) -> Counts:
+    alt, depth = grid.fields["alt"], grid.fields["depth"]
+    # Impossible counts stay in, for Counts to refuse.
+    measured = ~(np.isnan(alt) | np.isnan(depth)) & ((alt != 0) | (depth != 0))
+    resolved = copy_number.resolve(grid, measured, choices)
+    if resolved.unusable is not None:
+        depth = np.where(resolved.unusable, np.nan, depth)
+    failed = grid.items["filter"] if "filter" in grid.items and not choices.keep_filtered else None
+    roster = _roster(grid, {NO_READS: ~measured.any(axis=1)} | resolved.reasons, failed)
+    kept = (roster == "").to_numpy()
+    copies = resolved.copy_number and CopyNumber(*(field[kept] for field in resolved.copy_number))
+    return Counts(*_tables(grid, kept, alt, depth), copies, **_account(grid, roster, resolved.notes))
+
+
+def _measurements(grid: Grid, choices: Choices) -> Measurements:
+    if grid.records.segments or choices.sex is not None or choices.purity is not None:
+        raise InputError(f"{grid.records.source} holds measurements: leave out sex, purity and segments.")
+    values, variances = grid.fields["value"], grid.fields["variance"]
+    roster = _roster(grid, {NO_VALUES: (np.isnan(values) | np.isposinf(variances)).all(axis=1)})
+    return Measurements(
+        *_tables(grid, (roster == "").to_numpy(), values, variances), **_account(grid, roster, [])
+    )
+
+
+def _roster(grid: Grid, reasons: dict[str, np.ndarray], failed: pd.Series | None = None) -> pd.Series:
+    """Each item's first reason to be left out."""
+    roster = pd.Series("", grid.items.index)
+    if failed is not None:
+        roster = roster.mask(failed != "", "failed FILTER (" + failed.astype(str) + ")")
+    for reason, applies in reasons.items():
+        roster = roster.mask(applies & (roster == ""), reason)
+    if (roster != "").all():
+        why = listed((f"{reason} ({n:,})" for reason, n in roster.value_counts().items()), REASONS_SHOWN)
+        raise InputError(
+            f"Every row of {grid.records.source} is left out: {why}. Check the file and the options."
+        )
+    return roster
+
+
+def _tables(grid: Grid, kept: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[Any, Any]:
+    names = grid.items.index[kept], grid.samples
+    return pd.DataFrame(first[kept], *names, copy=False), pd.DataFrame(second[kept], *names, copy=False)
+
+
+def _account(grid: Grid, roster: pd.Series, notes: list[str]) -> dict[str, Any]:
+    records = grid.records
+    first = f"{records.layout[0].upper()}{records.layout[1:]}: {listed(records.sources, 6)}."
+    numbered = ["No column names the rows, so they are numbered."] if records.numbered else []
+    sources = records.sources if records.paired else (records.source,) * 2
+    return {"sources": sources, "roster": roster, "notes": [first, *numbered, *records.notes, *notes]}

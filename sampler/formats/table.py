@@ -47,10 +47,10 @@ class Table:
         """These columns as floats, or an InputError for the first cell that is not one."""
         values = np.empty((len(columns), len(ids)))
         for row, column in zip(values, columns, strict=True):
-            row[:] = self._floats(column, ids, whole)
+            row[:] = self.floats(column, ids, whole)
         return pd.DataFrame(values.T, index=ids, columns=list(columns), copy=False)
 
-    def _floats(self, column: str, ids: pd.Index, whole: bool) -> np.ndarray:
+    def floats(self, column: str, ids: pd.Index, whole: bool) -> np.ndarray:
         values = self.frame[column]
         if pd.api.types.is_numeric_dtype(values):
             return values.to_numpy(float)

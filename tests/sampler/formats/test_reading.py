@@ -111,10 +111,10 @@ def test_samples_may_be_named_by_numbers():
 
 def test_the_locus_names_a_row_that_has_no_id():
     def annotated(text):
-        text = with_column(without_ids(text), 0, "#CHROM", "1", "1", "X")
+        text = with_column(without_ids(text), 0, "#CHROM", "1", "1", "2")
         return with_column(with_column(text, 1, "POS", "7", "8", "7"), 2, "ID", ".", ".", "rs1")
 
-    assert_usual(read(annotated(ALT), annotated(DEPTH)), ["1_7", "1_8", "X_7"])
+    assert_usual(read(annotated(ALT), annotated(DEPTH)), ["1_7", "1_8", "2_7"])
 
 
 def test_rows_without_names_are_numbered():
@@ -289,7 +289,7 @@ PAIRS = {
 def test_public_pairs_agree_with_their_raw_text(shared, pattern):
     *parts, separator, shape, first_id = PAIRS[pattern]
     paths = [shared / "data" / pattern.format(part) for part in parts]
-    data = sampler.read(*paths)
+    data = sampler.read(*paths, **({} if "values" in parts else {"sex": "male"}))
     assert (data.shape, data.ids[0]) == (shape, first_id)
     matrices = (data.alt, data.depth) if isinstance(data, sampler.Counts) else (data.values, data.variances)
     for path, matrix in zip(paths, matrices, strict=True):

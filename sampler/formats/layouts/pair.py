@@ -9,18 +9,27 @@ import pandas as pd
 from sampler.data import match_names
 from sampler.errors import InputError
 from sampler.formats import cells, columns
+from sampler.formats.choices import Choices, picked
+from sampler.formats.layouts.measurements import squared
+from sampler.formats.records import Records, from_matrices
 from sampler.formats.table import Table
 
+LAYOUTS = {
+    "depth": "matrices of variant reads and depth",
+    "variances": "matrices of values and variances",
+    "std_errors": "matrices of values and standard errors",
+}
 ROWS_TO_RULE_OUT_CHANCE = 3
 """With fewer rows than this, a sample could well have the same numbers in both files."""
 
 
-def matrices(first: Table, second: Table, whole: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The samples' numbers from both tables, in the first one's order."""
+def read(first: Table, second: Table, role: str, choices: Choices) -> Records:
+    """The samples' numbers from both tables, in the first one's order. The second holds the `role`."""
     second = _spelt_like(first, second)
     tables, sources = (first, second), (first.name, second.name)
-    keys = _keys(first, second)
-    ids = [columns.ids(table, key) for table, key in zip(tables, keys, strict=True)]
+    chosen = [picked(choices.id_column, table.columns, "id_column", table.name) for table in tables]
+    keys = chosen if choices.id_column else _keys(first, second)
+    ids = [columns.unique_ids(table, key) for table, key in zip(tables, keys, strict=True)]
     numeric = [
         pd.Index([c for c in table.columns if c not in key and _may_be_sample(c, table, other)], dtype=str)
         for table, other, key in zip(tables, tables[::-1], keys, strict=True)
@@ -41,10 +50,13 @@ def matrices(first: Table, second: Table, whole: bool) -> tuple[pd.DataFrame, pd
             if len(numeric[0])
             else f"{first.name} has no column of numbers. Give a header line and one column a sample."
         )
-    left, right = (table.numbers(samples, ids[0], whole) for table in (first, second))
-    if re.fullmatch(r"(grand )?(total|sum)s?:?", ids[0][-1].lower()) and _ends_in_totals(left):
-        raise InputError(f"{first.name}, row {ids[0][-1]!r}: it is the sum of the rows above. Remove it.")
-    return left, right
+    left, right = (table.numbers(samples, ids[0], role == "depth").to_numpy() for table in (first, second))
+    columns.refuse_totals(first, ids[0], left)
+    if role == "depth":
+        fields = {"alt": left, "depth": right} | columns.annotations(first, columns.others(first, samples))
+    else:
+        fields = {"value": left, "variance": squared(right) if role == "std_errors" else right}
+    return Records(LAYOUTS[role], sources, from_matrices(ids[0], samples, fields), paired=True)
 
 
 def _spelt_like(first: Table, second: Table) -> Table:
@@ -121,10 +133,6 @@ def _is_sample(column: str, first: Table, second: Table, ids: pd.Index) -> bool:
                 f"in {first.name}. Make this annotation agree, or rename it if it is a sample."
             )
     return False
-
-
-def _ends_in_totals(numbers: pd.DataFrame) -> bool:
-    return len(numbers) > 2 and np.allclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-3, atol=0)
 
 
 def _value(cell: str | float, table: Table) -> float | str | None:

@@ -1,0 +1,166 @@
+"""What each file is, and all of them together as records."""
+
+import glob
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from sampler.errors import InputError
+from sampler.formats import cohort, columns
+from sampler.formats.choices import Ambiguous, Choices, listed
+from sampler.formats.delimited import UNHEADED, parse_table
+from sampler.formats.layouts import counts, measurements, pair, pairtree, sample_sheet, segments
+from sampler.formats.records import UNNAMED, Records, Segments, joined
+from sampler.formats.source import File, Upload, name_of, stem_of, text_of
+from sampler.formats.table import Table
+
+ROLES = {"depth": "total depth", "variances": "variances", "std_errors": "standard errors"}
+"""What the second of two matrices may hold."""
+ROLES_BY_FILE_NAME = {
+    "depth": r"depth|coverage|\b(nr|dp)\b",
+    "variances": r"variance",
+    "std_errors": r"\b(se|(std|standard) ?err(or)?s?)\b",
+}
+OPTIONS = "depth (--depth), variances (--variances) or standard errors (--std-errors)"
+COUNT_LAYOUTS = (pairtree.read, counts.read, counts.read_unheaded)
+TEXT = {*columns.SAMPLE, *columns.PATIENT, *(names[0] for names in pairtree.LISTS.values())}
+
+
+class Incomplete(InputError):
+    """The files may be sound, but another has to go with them."""
+
+
+def gather(files: Sequence[File], choices: Choices) -> Records:
+    companions = {role: file for role in ROLES if (file := getattr(choices, role)) is not None}
+    if len(companions) > 1:
+        raise InputError("Give only one of depth, variances and standard errors.")
+    if len(files) > 1:
+        files = [file for file in files if file not in companions.values()]
+    parts: list[Records] = []
+    unknown: list[tuple[File, Table]] = []
+    sheets, jsons, copies = [], [], _named_segments(choices)
+    for file in files:
+        name, text = name_of(file), text_of(file, choices.sheet)
+        if text.startswith("##fileformat=VCF"):
+            from sampler.formats.layouts import vcf
+
+            parts.append(vcf.read(name, text))
+        elif re.match(r"\s*\{", text):
+            jsons.append((name, text))
+        else:
+            table = parse_table(name, text, _is_label, loci=True)
+            readings = (layout(table, choices) for layout in COUNT_LAYOUTS if not companions)
+            if part := next(filter(None, readings), None):
+                parts.append(part)
+            elif len(files) > 1 and (found := segments.read(table)):
+                copies += found
+            elif len(files) > 1 and sample_sheet.is_one(table):
+                sheets.append(table)
+            else:
+                unknown.append((file, table))
+    parts += _matrices(unknown, companions, choices, alone=not parts)
+    if not parts:
+        raise Incomplete("Give a file of variant reads or of values.")
+    records = joined(_with_sample_names(parts))
+    for name, text in jsons or _json_beside(records, files):
+        records = pairtree.with_names(records, name, text)
+    for table in sheets:
+        records = sample_sheet.applied(records, table)
+    return cohort.with_patients(replace(records, segments=segments.matched(copies, records.samples)))
+
+
+def _is_label(column: str) -> bool:
+    return columns.is_annotation(column) or columns.bare(column) in TEXT
+
+
+def _table(file: File, choices: Choices) -> Table:
+    return parse_table(name_of(file), text_of(file, choices.sheet), _is_label, loci=True)
+
+
+def _matrices(
+    unknown: list[tuple[File, Table]], companions: dict[str, File], choices: Choices, alone: bool
+) -> list[Records]:
+    """The tables that are not read counts by themselves: a pair of matrices, or measurements."""
+    tables = [table for _, table in unknown]
+    names = listed(table.name for table in tables)
+    said = [
+        (tables[1 - k], table, role)
+        for k, table in enumerate(tables if len(tables) == 2 else [])
+        for role, pattern in ROLES_BY_FILE_NAME.items()
+        if re.search(pattern, re.sub(r"[\W_]+", " ", PurePath(table.name).name.lower()))
+    ]
+    for role, file in companions.items():
+        if len(tables) > 1 or not alone:
+            raise InputError(f"Too many files. Give one of reads or values to go with {name_of(file)}.")
+        said = [(table, _table(file, choices), role) for table in tables]
+    for table in [*tables, *(second for _, second, _ in said)]:
+        if table.columns[0] == UNHEADED[0]:
+            raise InputError(f"{table.name}: numbers stand where the header should. Add column names.")
+    if len(said) == 1 and alone:
+        return [pair.read(*said[0], choices)]
+    parts = [measurements.read(table, choices) for table in tables]
+    if all(parts):
+        return list(filter(None, parts))
+    if len(tables) == 2 and alone and not any(parts):
+        answers = {
+            f"{table.name} holds {words}": {role: file}
+            for file, table in unknown[::-1]
+            for role, words in ROLES.items()
+        }
+        raise Ambiguous(
+            f"The names {names} do not say which file is which. Give one as {OPTIONS}.", "depth", answers
+        )
+    table = tables[parts.index(None)]
+    problem = f"The columns of {table.name} ({listed(table.columns, 6)}) are not a layout that stands alone."
+    fix = "Name its columns as in alt_counts and ref_counts, or x and x_se."
+    if len(tables) == 1 and alone:
+        raise Incomplete(f"{problem} {fix} If it is a matrix, it needs a second file: its {OPTIONS}.")
+    raise InputError(f"{problem} {fix} Of matrices, give one pair and no other reads or values.")
+
+
+def _named_segments(choices: Choices) -> list[Segments]:
+    given = choices.segments or []
+    given = [given] if isinstance(given, str | os.PathLike | Upload) else given
+    found = []
+    for sample, file in given.items() if isinstance(given, Mapping) else map(_sample_and_file, given):
+        if not (each := segments.read(_table(file, choices), str(sample))):
+            raise InputError(
+                f"{name_of(file)} is not a table of segments. Give it the columns chromosome, start, end, "
+                "and major and minor or total_cn."
+            )
+        found += each
+    return found
+
+
+def _sample_and_file(file: File) -> tuple[str, File]:
+    if isinstance(file, str) and "=" in file and not Path(file).exists():
+        sample, _, path = file.partition("=")
+        return sample, path
+    return UNNAMED, file
+
+
+def _with_sample_names(parts: list[Records]) -> list[Records]:
+    """A sample without a name of its own takes its file's, and its folder's too if files share a name."""
+    paths = [PurePath(part.sources[0]) for part in parts]
+    stems = [stem_of(path.name) for path in paths]
+    generic = {UNNAMED, *((*counts.TUMOUR, *measurements.VALUE) if len(parts) > 1 else ())}
+    named = []
+    for part, path, stem in zip(parts, paths, stems, strict=True):
+        shared = any(
+            other == stem and at.parent != path.parent for other, at in zip(stems, paths, strict=True)
+        )
+        name = (path.parent / stem).as_posix() if shared else stem
+        own = [sample for sample in part.samples if sample not in part.matched_normals]
+        nameless = len(own) == 1 and own[0].lower() in generic and part.layout not in ("long table", "MAF")
+        named.append(part.renaming({own[0]: name}) if nameless else part)
+    return named
+
+
+def _json_beside(records: Records, files: Sequence[File]) -> list[tuple[str, str]]:
+    if records.layout != pairtree.LAYOUT or isinstance(files[0], Upload):
+        return []
+    path = Path(files[0])
+    beside = list(path.parent.glob(glob.escape(stem_of(path.name)) + ".*json"))
+    return [(name_of(beside[0]), text_of(beside[0]))] if len(beside) == 1 else []

@@ -1,0 +1,119 @@
+"""Tables of read counts: long, wide, a file a sample, and MAF. They differ in what names the sample."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from sampler.errors import InputError
+from sampler.formats import columns
+from sampler.formats.choices import Ambiguous, Choices, picked
+from sampler.formats.delimited import UNHEADED
+from sampler.formats.records import UNNAMED, Records, from_matrices, from_rows
+from sampler.formats.table import Table
+
+
+def _spelt(*words: str) -> tuple[str, ...]:
+    endings = ("counts", "count", "reads", "readcount", "alleledepth", "depth", "")
+    return tuple(word + ending for ending in endings for word in words)
+
+
+READS = {
+    "alt": (*_spelt("alt", "var", "variant", "mut", "mutant"), "mtr", "nv"),
+    "ref": (*_spelt("ref", "reference", "wt"), "wtr"),
+    "depth": ("depth", "readdepth", "coverage", "cov", "dep", "dp", "nr", *_spelt("total")),
+}
+COPY_NUMBER = {
+    "major": ("majorcn", "major", "nmajor", "cnmajor", "majorcopynumber", "nmaj1a"),
+    "minor": ("minorcn", "minor", "nminor", "cnminor", "minorcopynumber", "nmin1a"),
+    "total": ("totalcn", "totalcopynumber", "subclonalcn", "copynumber", "tcn", "cn"),
+    "normal": ("normalcn",),
+    "purity": ("tumourcontent", "tumorcontent", "purity", "tumourpurity", "tumorpurity", "cellularity"),
+    "error_rate": ("errorrate",),
+    "var_read_prob": ("varreadprob",),
+}
+FIELDS = READS | COPY_NUMBER
+TUMOUR = ("t", "tumor", "tumour")
+"""What a caller names a sample when it does not know the name."""
+SCICLONE = dict(zip(UNHEADED, ("chromosome", "position", "ref", "var", "vaf"), strict=True))
+
+
+def read(table: Table, choices: Choices) -> Records | None:
+    numbers = [column for column in table.columns if not table.is_text(column)]
+    plain = columns.roles(numbers, FIELDS)
+    stems = columns.by_stem(numbers, FIELDS)
+    complete = {stem: found for stem, found in stems.items() if _has_reads(found)}
+    sample = picked(choices.sample_column, table.columns, "sample_column", table.name)
+    sample = sample or columns.find(table.columns, columns.SAMPLE)
+    tumour = next((found for stem, found in complete.items() if stem.lower() in TUMOUR), {})
+    shared = {role: column for role, column in plain.items() if role not in READS}
+    if sample and (_has_reads(plain) or tumour):
+        return _long(table, plain if _has_reads(plain) else shared | tumour, sample[0], choices)
+    if len(complete) > _has_reads(plain):
+        for stem, found in stems.items():
+            if stem not in complete and (lone := found.get("alt") or found.get("ref")):
+                raise InputError(
+                    f"{table.name}, column {lone!r}: sample {stem!r} needs variant reads, and reference "
+                    "reads or depth. Add the other column, or remove this one."
+                )
+        return _wide("wide table", table, {stem: shared | found for stem, found in complete.items()}, choices)
+    return _wide("a file a sample", table, {UNNAMED: plain}, choices) if _has_reads(plain) else None
+
+
+def read_unheaded(table: Table, choices: Choices) -> Records | None:
+    """sciClone's five columns. The last, a VAF, shows that the two before it are what they seem."""
+    if table.columns != list(SCICLONE):
+        return None
+    ref, var, vaf = table.numbers(UNHEADED[2:], columns.ids(table, []), whole=False).to_numpy().T
+    with np.errstate(all="ignore"):
+        if all(np.mean(abs(var / (ref + var) - vaf / unit) > 0.02) > 0.1 for unit in (1, 100)):
+            return None
+    return read(Table(table.name, table.frame.rename(columns=SCICLONE), table.decimal), choices)
+
+
+def _has_reads(found: Mapping[str, str]) -> bool:
+    return "alt" in found and ("ref" in found or "depth" in found)
+
+
+def _long(table: Table, found: dict[str, str], sample: str, choices: Choices) -> Records:
+    rest = columns.others(table, [sample, *found.values()])
+    key = columns.item_key(table, columns.others(table, [*found.values(), *_patient(table)]), choices, sample)
+    ids = columns.ids(table, key)
+    fields = _fields(table, found, ids) | columns.annotations(table, rest)
+    layout = "MAF" if columns.bare(sample) == "tumorsamplebarcode" else "long table"
+    return Records(layout, (table.name,), from_rows(ids, columns.ids(table, [sample]), fields))
+
+
+def _wide(layout: str, table: Table, samples: dict[str, dict[str, str]], choices: Choices) -> Records:
+    rest = columns.others(table, (column for found in samples.values() for column in found.values()))
+    key = columns.item_key(table, [column for column in rest if column not in _patient(table)], choices)
+    ids = columns.ids(table, key)
+    if UNNAMED in samples and ids.duplicated().mean() > 0.3 and (labels := [c for c in rest if c not in key]):
+        problem = f"The mutations of {table.name} repeat, and it is not clear which column names the sample."
+        raise Ambiguous(problem, "sample_column", labels)
+    each = [_fields(table, found, ids) for found in samples.values()]
+    absent = np.full(len(ids), np.nan)
+    fields = {role: np.column_stack([one.get(role, absent) for one in each]) for role in set().union(*each)}
+    columns.refuse_totals(table, ids, fields["alt"])
+    cells = from_matrices(ids, list(samples), fields | columns.annotations(table, rest))
+    normals = ("n",) if {"t", "n"} == samples.keys() else ()  # as in t_alt_count and n_alt_count
+    return Records(layout, (table.name,), cells, normals=normals, numbered=not key)
+
+
+def _patient(table: Table) -> list[str]:
+    return columns.find(table.columns, columns.PATIENT)
+
+
+def _fields(table: Table, found: dict[str, str], ids: pd.Index) -> dict[str, np.ndarray]:
+    """Depth is reference plus variant reads where both are given, so reads of other alleles do not count."""
+    fields = {role: table.floats(column, ids, whole=role in READS) for role, column in found.items()}
+    if "ref" in fields:
+        ref = fields.pop("ref")
+        with np.errstate(invalid="ignore"):
+            if (bad := np.flatnonzero((ref < 0) | (ref % 1 > 0))).size:
+                raise InputError(
+                    f"{table.name}, row {ids[bad[0]]!r}, column {found['ref']!r}: {ref[bad[0]]:g} is not a "
+                    "number of reads. Correct it or leave it empty."
+                )
+            fields["depth"] = np.where(np.isnan(ref), fields.get("depth", np.nan), ref + fields["alt"])
+    return fields

@@ -1,0 +1,119 @@
+"""VCF. Each variant allele is a mutation, and each caller has its own fields for the reads."""
+
+import io
+import math
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import vcfpy
+
+from sampler.errors import InputError
+from sampler.formats.records import Records, from_rows
+
+# They concern fields that the header does not declare, which are read all the same.
+warnings.filterwarnings("ignore", category=vcfpy.exceptions.VCFPyWarning)
+
+Reads = tuple[float, float] | None
+"""Variant reads and depth."""
+NO_ALLELE = ("*", "<*>", "<NON_REF>")
+
+
+class Allele(NamedTuple):
+    """One sample's fields, seen from alleles[k]. The reference is alleles[0]."""
+
+    fields: dict[str, Any]
+    alleles: list[str]
+    k: int
+
+    def numbers(self, key: str, count: int) -> list[float]:
+        """The field, if it has this many numbers."""
+        value = self.fields.get(key)
+        values: list = value if isinstance(value, list) else [value]
+        return [] if len(values) != count or None in values else [float(each) for each in values]
+
+    def own(self, key: str) -> list[float]:
+        """From a field with a number for each variant allele."""
+        return self.numbers(key, len(self.alleles) - 1)[self.k - 1 : self.k]
+
+    @property
+    def is_called(self) -> bool:
+        """Whether a field with room for one variant allele describes this one."""
+        called = set(re.findall(r"[1-9]\d*", self.fields.get("GT") or ""))
+        return len(self.alleles) == 2 or called == {str(self.k)}
+
+
+def _beside(alt: list[float], ref: list[float]) -> Reads:
+    return (alt[0], alt[0] + ref[0]) if alt and ref else None
+
+
+def _among(alt: list[float], depth: list[float]) -> Reads:
+    return (alt[0], depth[0]) if alt and depth else None
+
+
+def _allele_depths(a: Allele) -> Reads:
+    return (depths[a.k], sum(depths)) if (depths := a.numbers("AD", len(a.alleles))) else None
+
+
+def _strands(a: Allele) -> Reads:
+    counts = a.fields.get("DP4") or []
+    counts = counts.split(",") if isinstance(counts, str) else counts
+    reads = a._replace(fields={"DP4": counts}).numbers("DP4", 4)
+    return (sum(reads[2:]), sum(reads)) if reads and a.is_called else None
+
+
+CALLERS: dict[str, tuple[str, Callable[[Allele], Reads]]] = {
+    "AD": ("AD", _allele_depths),
+    "AD and RD": ("RD", lambda a: _beside(a.numbers("AD", 1), a.numbers("RD", 1)) if a.is_called else None),
+    "AU, CU, GU and TU": ("AU", lambda a: _beside(*(a.numbers(a.alleles[k] + "U", 2) for k in (a.k, 0)))),
+    "TAR and TIR": ("TIR", lambda a: _beside(a.numbers("TIR", 2), a.numbers("TAR", 2))),
+    "NV and NR": ("NV", lambda a: _among(a.own("NV"), a.own("NR") or a.numbers("NR", 1))),
+    "MTR and DEP": ("MTR", lambda a: _among(a.own("MTR"), a.numbers("DEP", 1))),
+    "AO and RO": ("AO", lambda a: _beside(a.own("AO"), a.numbers("RO", 1))),
+    "DP4": ("DP4", _strands),
+}
+"""By the fields read: one that must be present, and the reads. The first that answers is used."""
+
+
+def read(name: str, text: str) -> Records:
+    stream, used = io.StringIO(re.sub(r"\n\n+", "\n", text)), set[str]()
+    reader = None
+    try:
+        reader = vcfpy.Reader.from_stream(stream)  # type: ignore[arg-type]
+        rows = [row for record in reader for row in _rows(record, used)]
+    except Exception as error:  # vcfpy lets through whatever a malformed line causes.
+        # It reads one line ahead.
+        line = stream.getvalue().count("\n", 0, stream.tell()) - 1
+        where = f"near line {max(line, 1)}" if reader else "in its header"
+        raise InputError(f"{name} is not valid VCF {where}. Correct it, or export it again.") from error
+    if not used:
+        raise InputError(
+            f"{name} has no read counts for any sample. Give a VCF with one of these in FORMAT: "
+            f"{'; '.join(CALLERS)}."
+        )
+    ids, samples, *rest = zip(*rows, strict=True)
+    kinds = {"chromosome": object, "position": float, "filter": object, "alt": float, "depth": float}
+    fields = {
+        field: np.array(values, kind) for (field, kind), values in zip(kinds.items(), rest, strict=True)
+    }
+    note = f"Reads come from {'; '.join(caller for caller in CALLERS if caller in used)}."
+    normals = tuple(line.value for line in reader.header.lines if line.key == "normal_sample")
+    return Records("VCF", (name,), from_rows(ids, samples, fields), (note,), normals)
+
+
+def _rows(record: Any, used: set[str]) -> Iterator[tuple]:
+    alleles = [record.REF, *(alt.serialize() for alt in record.ALT)]
+    failed = ";".join(verdict for verdict in record.FILTER if verdict != "PASS")
+    callers = [(caller, reads) for caller, (key, reads) in CALLERS.items() if key in record.FORMAT]
+    # A site without a variant allele still has its row in the results, as one without reads.
+    for k in [k for k in range(1, len(alleles)) if alleles[k] not in NO_ALLELE] or [0]:
+        name = f"{record.CHROM}_{record.POS}_{record.REF}_{alleles[k] if k else '.'}"
+        for call in record.calls:
+            found = None
+            for caller, reads in callers if k else ():
+                if found := reads(Allele(call.data, alleles, k)):
+                    used.add(caller)
+                    break
+            yield name, call.sample, record.CHROM, record.POS, failed, *(found or (math.nan, math.nan))

@@ -1,0 +1,136 @@
+"""What every layout is read into: one record for each item in each sample."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sampler.errors import InputError
+from sampler.formats.choices import listed
+
+UNNAMED = ""
+"""The sample of a file that does not name it."""
+NORMAL = ("normal", "matched_normal", "germline")
+COPY_NUMBER = ("major", "minor", "total", "normal", "purity", "error_rate", "var_read_prob")
+NUMBERS = ("alt", "depth", "value", "variance", *COPY_NUMBER)
+
+
+class Segments(NamedTuple):
+    """One sample's copy number: chromosome, start, end, and major and minor or total."""
+
+    source: str
+    sample: str
+    frame: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Records:
+    layout: str
+    sources: tuple[str, ...]
+    cells: pd.DataFrame
+    """Indexed by item and sample, in input order. Some of NUMBERS, and of the labels line, chromosome,
+    position, patient and filter (what a variant failed, or "")."""
+    notes: tuple[str, ...] = ()
+    normals: tuple[str, ...] = ()
+    """Samples that the files declare to be matched normals."""
+    numbered: bool = False
+    """Whether the items are known only by their row numbers."""
+    paired: bool = False
+    """Whether the two sources are a pair of matrices."""
+    guessed_patients: bool = False
+    segments: tuple[Segments, ...] = ()
+
+    @property
+    def source(self) -> str:
+        return listed(self.sources, 3)
+
+    @property
+    def are_counts(self) -> bool:
+        return "alt" in self.cells
+
+    @cached_property
+    def samples(self) -> list[str]:
+        return list(self.codes("sample")[1])
+
+    @cached_property
+    def matched_normals(self) -> set[str]:
+        """Those declared, and those that are named as one, unless there is no other sample."""
+        normals = {name for name in self.samples if name in self.normals or name.lower() in NORMAL}
+        return normals if self.are_counts and len(normals) < len(self.samples) else set()
+
+    @property
+    def patients(self) -> list[str]:
+        return list(self.cells["patient"].dropna().unique()) if "patient" in self.cells else []
+
+    def codes(self, level: str) -> tuple[np.ndarray, pd.Index]:
+        """Each cell's place among the items or samples, and their names in input order."""
+        index, k = self.cells.index, ("item", "sample").index(level)
+        codes, used = pd.factorize(index.codes[k])
+        return codes, index.levels[k][used]
+
+    def of_samples(self, values: Mapping[str, object] | pd.Series) -> np.ndarray:
+        """A value for each cell from one for each sample, or NaN."""
+        codes, samples = self.codes("sample")
+        return pd.Series(values).reindex(samples).to_numpy()[codes]
+
+    def where(self, keep: np.ndarray) -> "Records":
+        return self if keep.all() else replace(self, cells=self.cells[keep])
+
+    def noting(self, *notes: str) -> "Records":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def renaming(self, samples: Mapping[str, str]) -> "Records":
+        index = self.cells.index
+        names = [samples.get(name, name) for name in index.levels[1]]
+        codes, names = pd.factorize(pd.Index(names, dtype=str))
+        index = pd.MultiIndex([index.levels[0], names], [index.codes[0], codes[index.codes[1]]])
+        return replace(self, cells=self.cells.set_axis(index))
+
+
+def from_rows(ids: Sequence[str], samples: Sequence[str], fields: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """Cells from one row for each."""
+    codes, levels = zip(*(pd.Index(names, dtype=str).factorize() for names in (ids, samples)), strict=True)
+    return _cells(levels, codes, fields)
+
+
+def from_matrices(ids: pd.Index, samples: Sequence[str], fields: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """Cells from N x M fields, and from fields with one entry an item."""
+    (rows, names), width = ids.factorize(), len(samples)
+    flat = {name: field.ravel() if field.ndim == 2 else field.repeat(width) for name, field in fields.items()}
+    codes = rows.repeat(width), np.tile(np.arange(width), len(ids))
+    return _cells((names, pd.Index(samples, dtype=str)), codes, flat)
+
+
+def joined(parts: Sequence[Records]) -> Records:
+    if len(parts) == 1:
+        return parts[0]
+    for part in parts:
+        if part.are_counts != parts[0].are_counts:
+            raise InputError(
+                f"Of {parts[0].source} and {part.source}, one holds read counts and the other measurements. "
+                "Give one kind at a time."
+            )
+        if part.numbered:
+            raise InputError(
+                f"{part.source} does not name its rows, so they cannot be matched with another file's. "
+                "Add a column named id, or chromosome and position."
+            )
+        if ("patient" in part.cells) != ("patient" in parts[0].cells):
+            raise InputError(
+                f"Of {parts[0].source} and {part.source}, only one names its patients. Give both that column."
+            )
+    return Records(
+        " and ".join(dict.fromkeys(part.layout for part in parts)),
+        tuple(source for part in parts for source in part.sources),
+        pd.concat([part.cells for part in parts]),
+        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        tuple(normal for part in parts for normal in part.normals),
+    )
+
+
+def _cells(levels: Sequence, codes: Sequence, fields: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    columns = {name: pd.Series(field, dtype=field.dtype, copy=False) for name, field in fields.items()}
+    return pd.DataFrame(columns, copy=False).set_axis(pd.MultiIndex(levels, codes, verify_integrity=False))
