@@ -1,0 +1,116 @@
+"""A fit for each patient, written to a folder of its own as soon as it ends."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sampler.data import Data
+from sampler.errors import InputError
+from sampler.formats import results
+from sampler.formats.choices import Choices, picked
+from sampler.formats.files import gather
+from sampler.formats.folder import Folder, check_writable, write_files
+from sampler.formats.reading import assemble
+from sampler.formats.source import File
+from sampler.result import Result
+from sampler.settings import Settings
+from sampler.tuning.jobs import Failure, Jobs
+
+SUMMARY = "cohort.tsv"
+COLUMNS = ("folder", "items", "samples", "clusters", "verdict", "note")
+
+
+def read_cohort(*files: File, **choices: Any) -> dict[str, Data | Failure]:
+    """As `sampler.read` for each patient that the files name. The files are parsed once."""
+    chosen = Choices(**choices)
+    records = gather(files, chosen)
+    if not records.patients:
+        raise InputError(
+            f"No patients are named in {records.source}. Add a patient_id column, or a table of sample and "
+            "patient. For one person's samples, use fit."
+        )
+    patients: dict[str, Data | Failure] = {}
+    for patient in picked(chosen.patient, records.patients, "patient", records.source) or records.patients:
+        try:
+            patients[patient] = assemble(records, replace(chosen, patient=patient))
+        except InputError as error:
+            patients[patient] = Failure.of(error)
+    return patients
+
+
+def fit_cohort(
+    patients: Mapping[str, Data | Failure],
+    directory: Folder,
+    *,
+    executor: Executor | None = None,
+    force: bool = False,
+    progress: Callable[[Iterable], Iterable] = iter,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Write each patient's results and a summary, which is also returned.
+
+    A patient whose data could not be read is given as a Failure, and keeps its row.
+    """
+    Settings().replace(**settings)
+    folders = folder_names(patients)
+    files = [f"{folder}/{name}" for folder in folders.values() for name in results.FILE_NAMES]
+    check_writable(directory, force, [SUMMARY, *files])
+
+    rows = {name: _failed(data) for name, data in patients.items() if isinstance(data, Failure)}
+    readable = {name: data for name, data in patients.items() if not isinstance(data, Failure)}
+    names = list(readable)
+    for place, answer in progress(Jobs(_packed, [(data, settings) for data in readable.values()], executor)):
+        folder = Path(directory, folders[names[place]])
+        rows[names[place]] = _unpack(answer, folder, force)
+
+    table = pd.DataFrame([rows[name] for name in patients], columns=COLUMNS)
+    table = table.astype(dict.fromkeys(("items", "samples", "clusters"), "Int64"))
+    table.insert(0, "patient", list(patients))
+    write_files(directory, {SUMMARY: results.to_tsv(table)}, force)
+    return table
+
+
+def folder_names(patients: Iterable[str]) -> dict[str, str]:
+    """Letters, digits, - and _ alone, and distinct even where a file system ignores case."""
+    folders, taken = {}, set()
+    for patient in patients:
+        folder = stem = re.sub(r"[^\w-]+", "_", str(patient))[:50].strip("_-") or "patient"
+        number = 1
+        while folder.casefold() in taken:
+            number += 1
+            folder = f"{stem}-{number}"
+        taken.add(folder.casefold())
+        folders[patient] = folder
+    return folders
+
+
+def _packed(result: Result) -> tuple[dict[str, Any], bytes]:
+    """The files travel zipped, since a worker need not see the folder."""
+    (items, samples), diagnostics = result.data.shape, result.diagnostics
+    note = "" if diagnostics.verdict == "converged" else diagnostics.advice
+    row = {"items": items, "samples": samples, "clusters": result.labels.max()}
+    return row | {"verdict": diagnostics.verdict, "note": note}, results.archive(result)
+
+
+def _unpack(answer: tuple[dict[str, Any], bytes] | Failure, folder: Path, force: bool) -> dict[str, Any]:
+    if isinstance(answer, Failure):
+        return _failed(answer)
+    row, archive = answer
+    with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+        files = {name: zipped.read(name) for name in zipped.namelist()}
+    try:
+        write_files(folder, files, force, stale=results.FILE_NAMES)
+    except InputError as error:
+        return _failed(Failure.of(error))
+    return row | {"folder": folder.name}
+
+
+def _failed(failure: Failure) -> dict[str, Any]:
+    return {"verdict": "failed", "note": failure.reason}

@@ -1,0 +1,80 @@
+"""What two results for the same items differ in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sampler.errors import InputError
+from sampler.posterior.matching import ari, contingency, match
+from sampler.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """As much of a result as a comparison needs: a byte an item, and no draws."""
+
+    settings: dict[str, Any]
+    labels: np.ndarray  # from 1
+    p_clusters: dict[int, float]
+    verdict: str
+
+    @classmethod
+    def of(cls, result: Result) -> "Outcome":
+        shares = result.trace["clusters"].value_counts(normalize=True).sort_index().to_dict()
+        labels = result.labels.astype(np.uint8)
+        return cls(result.settings.as_dict(), labels, shares, result.diagnostics.verdict)
+
+    @property
+    def clusters(self) -> int:
+        return int(self.labels.max())
+
+    def in_terms_of(self, other: "Outcome") -> np.ndarray:
+        """Each item's cluster by the other's numbers, matched one to one. 0 is a cluster that it lacks."""
+        return match(contingency(other.labels - 1, self.labels[None] - 1)[0])[self.labels - 1] + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Each result keeps its own cluster numbers."""
+
+    settings: pd.DataFrame
+    """A row for each setting that differs: `first`, `second`."""
+    p_clusters: pd.DataFrame
+    """A row for each K: `first`, `second`."""
+    ari: float
+    items: pd.DataFrame
+    """`id`, its cluster in the `first` and in the `second`, and whether it `moved`."""
+
+    @classmethod
+    def of(cls, first: Outcome, second: Outcome, ids: pd.Index) -> "Comparison":
+        settings = pd.DataFrame({"first": first.settings, "second": second.settings}, dtype=object)
+        differing = [name for name, value in first.settings.items() if value != second.settings[name]]
+        p_clusters = pd.DataFrame({"first": first.p_clusters, "second": second.p_clusters})
+        items = pd.DataFrame(
+            {"id": ids, "first": first.labels.astype(int), "second": second.labels.astype(int)}
+        )
+        return cls(
+            settings.loc[differing],
+            p_clusters.fillna(0).sort_index().rename_axis("clusters"),
+            ari(first.labels, second.labels),
+            items.assign(moved=second.in_terms_of(first) != first.labels),
+        )
+
+    @property
+    def moved(self) -> pd.DataFrame:
+        """The items that left their cluster. Of two clusters that merge, the smaller moves."""
+        moved = self.items[self.items["moved"]].drop(columns="moved")
+        return moved.sort_values(["first", "second"]).reset_index(drop=True)
+
+    @property
+    def flows(self) -> pd.DataFrame:
+        """The number of `items` for each pair of clusters that shares any."""
+        return self.items.groupby(["first", "second", "moved"]).size().reset_index(name="items")
+
+
+def compare(first: Result, second: Result) -> Comparison:
+    if not first.data.ids.equals(second.data.ids):
+        raise InputError("The two results must be for the same items, in the same order.")
+    return Comparison.of(Outcome.of(first), Outcome.of(second), first.data.ids)

@@ -1,0 +1,54 @@
+"""The values that a sweep gives a setting: read from text, or suggested from its declaration."""
+
+from typing import Any
+
+import numpy as np
+import param
+
+from sampler.errors import InputError
+from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
+
+STEPS = 7
+PRECISIONS = [50, 200, 1000]
+
+
+def parse_values(name: str, text: str) -> list[Any]:
+    """Values separated by commas, each checked against the setting's declaration."""
+    words = [word.strip() for word in text.split(",")]
+    if not all(words):
+        raise InputError(f"A value of {name} is missing in {text!r}. Separate the values with commas.")
+    return [getattr(Settings().replace(**{name: from_text(name, word)}), name) for word in words]
+
+
+def spell(value: Any) -> str:
+    """As `parse_values` reads it."""
+    return str(value).lower().removesuffix(".0")
+
+
+def describe(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={spell(value)}" for name, value in settings.items())
+
+
+def has_effect(name: str, settings: Settings) -> bool:
+    """`settings` must be resolved."""
+    if settings.model == "gaussian":
+        return name not in BINOMIAL_ONLY
+    return name not in GAUSSIAN_ONLY + BINOMIAL_ONLY * (settings.algorithm == "published")
+
+
+def suggest_values(name: str, now: Any) -> list[Any]:
+    """Every choice, or up to seven numbers that include the present one, three to a factor of ten."""
+    setting = Settings.param[name]
+    if isinstance(setting, param.Boolean):
+        return [False, True]
+    if isinstance(setting, param.Selector):
+        return list(setting.objects)
+    if isinstance(setting, NumberOrWord):
+        return [*setting.objects, *sorted({*PRECISIONS, now} - {*setting.objects})]
+    if name == "seed":
+        return sorted([now, *[seed for seed in range(1, STEPS + 1) if seed != now][: STEPS - 1]])
+    low, high = setting.softbounds or setting.bounds
+    nearest_first = sorted(range(-4 * STEPS, 4 * STEPS), key=abs)[1:]
+    ladder = np.array([float(f"{now * 10 ** (k / 3):.2g}") for k in nearest_first])
+    values = [now, *ladder[(low <= ladder) & (ladder <= high)][: STEPS - 1].tolist()]
+    return sorted({round(value) for value in values} if isinstance(setting, param.Integer) else values)
