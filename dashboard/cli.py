@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from dashboard.commands.cohort import cohort
 from dashboard.commands.fit import fit
 from dashboard.commands.serve import serve
 from dashboard.commands.signatures import signatures
@@ -35,5 +36,5 @@ def main() -> None:
     """
 
 
-for command in (serve, fit, sweep, signatures):
+for command in (serve, fit, sweep, cohort, signatures):
     main.add_command(command)

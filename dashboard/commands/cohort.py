@@ -1,0 +1,24 @@
+"""`dpscope cohort`."""
+
+from typing import Any
+
+import click
+
+from dashboard.commands.batch import batch_options, progress, report_failures, show
+from dashboard.commands.inputs import take_input_options
+
+
+@click.command()
+@batch_options
+def cohort(files: tuple[str, ...], output: str, force: bool, scheduler: str | None, **options: Any) -> None:
+    """Cluster each patient in your files, into a folder of their own."""
+    from sampler.tuning.cohort import fit_cohort, read_cohort
+    from sampler.tuning.jobs import executor_at
+
+    patients = read_cohort(*files, **take_input_options(options))
+    with executor_at(scheduler) as executor:
+        click.echo(f"Patients: {len(patients):,}.", err=True)
+        table = fit_cohort(patients, output, executor=executor, force=force, progress=progress, **options)
+    show(table.drop(columns="note"))
+    click.echo(f"Results are in {output}")
+    report_failures(table[table["verdict"] == "failed"].set_index("patient")["note"].to_dict())
