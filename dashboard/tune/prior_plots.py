@@ -1,0 +1,70 @@
+"""The prior on the number of clusters, and clusters drawn from the prior over the data."""
+
+import numpy as np
+from bokeh.models import HoverTool, NumeralTickFormatter
+
+from dashboard.plots import style
+from dashboard.plots.plane import Plane, between
+from sampler.posterior.projection import ellipses
+
+MOST_POINTS = 2_000
+
+
+class CountPrior:
+    def __init__(self) -> None:
+        self.figure = plot = style.canvas(
+            "count-prior", x_axis_label="Clusters, K", y_axis_label="Prior probability", min_border_right=14
+        )
+        self._bars = style.source("x", "top", "opacity")
+        bars = plot.vbar(source=self._bars, width=0.85, color=style.ACCENT, alpha="opacity", line_width=0)
+        plot.add_tools(HoverTool(renderers=[bars], tooltips="P(K = @x) = @top{0.0%}", mode="vline"))
+        plot.xaxis.ticker = style.whole_ticks(8)
+        plot.yaxis.formatter = NumeralTickFormatter(format="0.[0]%")
+        plot.xgrid.visible = False
+
+    def draw(self, prior: np.ndarray, low: int, high: int, reach: int) -> None:
+        """`prior` holds P(K = k) at index k - 1. It is dark from `low` to `high`, and shown to `reach`."""
+        counts = np.arange(1.0, len(prior) + 1)
+        style.send(self._bars, x=counts, top=prior, opacity=np.where(between(counts, low, high), 1, 0.35))
+        style.span(self.figure.x_range, 0.4, max(reach + 2, 10) + 0.6)
+        style.make_room(self.figure.y_range, float(prior.max()))
+
+
+class PriorDraws:
+    def __init__(self) -> None:
+        self.figure = plot = style.canvas("prior-draws", min_border_right=14)
+        self._items = style.source("x", "y")
+        self._clusters = style.source("x", "y", "xs", "ys", "shade")
+        colour = style.by_shade()
+        plot.patches(source=self._clusters, color=colour, fill_alpha=0.06, line_width=1.5)
+        self._dots = plot.scatter(source=self._items, color=style.INK, line_color=None)
+        plot.scatter(source=self._clusters, marker="cross", size=9, line_color=colour, line_width=1.5)
+
+    def draw(self, plane: Plane, centres: np.ndarray, spreads: np.ndarray) -> int:
+        """Clusters at two standard deviations. Returns how many have their centre out of view."""
+        some = slice(None, None, 1 + len(plane.x) // (MOST_POINTS + 1))
+        style.send(self._items, x=plane.x[some].astype(np.float32), y=plane.y[some].astype(np.float32))
+        self._dots.glyph.update(size=6 if len(plane.x) < 300 else 3, fill_alpha=0.7)
+
+        x = plane.across.coordinates(centres)
+        if plane.up is None:
+            # A cluster has no height, so each gets a thin band of its own.
+            y, gap = np.linspace(*plane.y_extent, len(x), retstep=True)
+            xs = centres + 2 * spreads * np.array([-1, 1, 1, -1])
+            ys = y[:, None] + 0.2 * gap * np.array([-1, -1, 1, 1])
+        else:
+            y, outlines = plane.up.coordinates(centres), ellipses(spreads, plane.across, plane.up)
+            xs, ys = x[:, None] + outlines[:, 0], y[:, None] + outlines[:, 1]
+        style.send(self._clusters, x=x, y=y, xs=list(xs), ys=list(ys), shade=style.shades(np.arange(len(x))))
+
+        across, up = _roomy(plane.x_extent), _roomy(plane.y_extent)
+        style.span(self.figure.x_range, *across)
+        style.span(self.figure.y_range, *up)
+        style.label_axes(self.figure, plane.across.name, plane.up.name if plane.up else "Standard error")
+        return int((~(between(x, *across) & between(y, *up))).sum())
+
+
+def _roomy(extent: tuple[float, float]) -> tuple[float, float]:
+    """The view depends on the data alone, so that it stays put as the prior moves."""
+    low, high = extent
+    return low - 0.15 * (high - low), high + 0.15 * (high - low)
