@@ -84,8 +84,9 @@ _operator("fmul", operator.mul, operator.imul)
 _operator("fdiv", operator.truediv)
 
 
-def _address(context: Any, builder: Any, array_type: Any, index_type: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """The lanes that start at `array[index]`, unchecked."""
+    array_type, index_type = signature.args[:2]
     array = context.make_array(array_type)(context, builder, values[0])
     if isinstance(index_type, types.BaseTuple):
         parts = zip(cgutils.unpack_tuple(builder, values[1]), index_type, strict=True)
@@ -103,7 +104,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     """The eight numbers from `array[index]` on, along the last axis."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        stored = builder.load(_address(context, builder, array, index, values), align=1)
+        stored = builder.load(_address(context, builder, signature, values), align=1)
         if array.dtype == types.float64:
             return stored
         return (builder.fpext if array.dtype == types.float32 else builder.sitofp)(stored, _FLOATS)
@@ -116,7 +117,7 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write eight numbers into a float64 array from `array[index]` on."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, index, values), align=1)
+        builder.store(values[2], _address(context, builder, signature, values), align=1)
 
     return types.void(array, index, _LANES), lower
 
@@ -214,22 +215,3 @@ def sqrt(_: Any, lanes: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.sqrt.v8f64"), [lanes])
 
     return _LANES(_LANES), _lowering(emit)
-
-
-@intrinsic
-def gather(_: Any, table: Any, row: Any, columns: Any, index: Any) -> Any:
-    """`table[row, c]` of a float32 table, for the eight int32 columns c from `columns[index]` on."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array = context.make_array(table)(context, builder, values[0])
-        origin = [context.cast(builder, values[1], row, types.intp), context.get_constant(types.intp, 0)]
-        start = cgutils.get_item_pointer(context, builder, table, array, origin)
-        chosen = _address(context, builder, columns, index, values[2:])
-        offsets = builder.bitcast(chosen, ir.IntType(32).as_pointer())
-        found = ir.VectorType(ir.FloatType(), WIDTH)(ir.Undefined)
-        for lane in map(ir.IntType(32), range(WIDTH)):
-            cell = builder.gep(start, [builder.load(builder.gep(offsets, [lane]))])
-            found = builder.insert_element(found, builder.load(cell), lane)
-        return builder.fpext(found, _FLOATS)
-
-    return _LANES(table, row, columns, index), lower

@@ -13,6 +13,7 @@ from sampler.errors import InputError
 from sampler.posterior.clusters import Relabelled, assignment_table, cluster_table, relabel
 from sampler.posterior.diagnostics import Diagnostics, chain_agreement, diagnose
 from sampler.posterior.estimate import MAX_TREE_ITEMS, point_estimate
+from sampler.posterior.fit import Fit, check, fitted_table
 from sampler.posterior.similarity import similarity
 from sampler.snapshot import Snapshot
 
@@ -43,11 +44,19 @@ class Result:
 
     @cached_property
     def assignments(self) -> pd.DataFrame:
-        return assignment_table(self.snapshot, self.labels - 1, self.relabelled)
+        return assignment_table(self.data, self.labels - 1, self.relabelled, self.fit_check)
 
     @cached_property
     def clusters(self) -> pd.DataFrame:
-        return cluster_table(self.snapshot, self.labels - 1, self.relabelled)
+        return cluster_table(self.snapshot, self.labels - 1, self.relabelled, self.fit_check)
+
+    @cached_property
+    def fitted(self) -> pd.DataFrame:
+        return fitted_table(self.data, self.labels - 1, self.fit_check)
+
+    @cached_property
+    def fit_check(self) -> Fit:
+        return check(self.snapshot.target, self.labels - 1, np.median(self.relabelled.positions, axis=0))
 
     @cached_property
     def relabelled(self) -> Relabelled:
@@ -80,6 +89,11 @@ class Result:
             "version": version("dpscope"),
             "items": len(self.data.ids),
             "samples": list(self.data.samples),
+            "left_out": int((self.data.roster != "").sum()),
+            "input": list(self.data.notes),
+            "likelihood": self.snapshot.target.description(),
+            "positions": self.snapshot.target.quantity,
+            "poor_fits": int(self.fit_check.flagged.sum()),
             "clusters": int(self.labels.max()),
             "p_clusters": {str(k): float(p) for k, p in counts.items()},
             "settings": self.settings.as_dict(),

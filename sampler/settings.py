@@ -170,14 +170,17 @@ class Settings(param.Parameterized):
             model=model,
             alpha_shape=self.alpha_shape or shape,
             alpha_rate=self.alpha_rate or rate,
-            iterations=self.iterations or _default_iterations(model, *data.shape),
+            iterations=self.iterations or _default_iterations(model, data),
         )
 
 
-def _default_iterations(model: str, items: int, samples: int) -> int:
-    """About the same work whatever the size, to one significant figure."""
-    most = 40_000 if model == "gaussian" else 20_000
-    return int(float(f"{min(max(4e8 / (items * (samples + 10)), 2_000), most):.0e}"))
+def _default_iterations(model: str, data: "Data") -> int:
+    """About the same work whatever the size, to one significant figure. Cell fractions cost more."""
+    work, least, most = (4e8, 2_000, 40_000) if model == "gaussian" else (4e8, 2_000, 20_000)
+    if model == "binomial" and getattr(data, "copy_number", None):
+        work, least, most = 1e8, 1_000, 5_000
+    items, samples = data.shape
+    return int(float(f"{min(max(work / (items * (samples + 10)), least), most):.0e}"))
 
 
 def _allowed(parameter: Any) -> str:

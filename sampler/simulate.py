@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sampler.data import Counts, Data, Measurements
+from sampler.data import CopyNumber, Counts, Data, Measurements
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Simulated:
     truth: np.ndarray
     """The true cluster of each item, counted from 1."""
     positions: np.ndarray
-    """K x M true VAFs or means. Row k - 1 belongs to cluster k."""
+    """K x M true VAFs, cell fractions or means. Row k - 1 belongs to cluster k."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,46 @@ def microdissections(
     return _counts(rng, positions, shares / shares.sum(), items, depth, _names("cut", samples))
 
 
+def aneuploid_tumour(
+    seed: int = 1,
+    *,
+    items: int = 600,
+    samples: int = 3,
+    clones: int = 6,
+    depth: float = 400,
+    precision: float | None = 300,
+    altered: float | None = 0.5,
+) -> Simulated:
+    """Regions of an impure tumour with a random clone tree. Reads are binomial if `precision` is None.
+
+    A share `altered` of the mutations lie in changed copy number, on any number of the major copies. With
+    None the tumour is pure and diploid, no copy number is given, and the positions are VAFs.
+    """
+    rng = np.random.default_rng(seed)
+    fractions = rng.dirichlet(np.full(clones, 0.7), samples).T
+    fractions[1:][fractions[1:] < 0.2 / clones] = 0
+    for clone in range(clones - 1, 0, -1):
+        fractions[rng.integers(clone)] += fractions[clone]
+    fractions /= fractions[0]
+    cluster = rng.choice(clones, items, p=rng.dirichlet(np.full(clones, 6.0)))
+    carriers, copy_number = fractions[cluster], None
+    vafs = carriers / 2
+    if altered is not None:
+        states = np.array([[1, 0], [2, 0], [2, 1], [2, 2], [3, 1]])[rng.integers(5, size=items)]
+        major, minor = np.where(rng.random((items, 1)) < altered, states, 1).T[:, :, None]
+        copy_number = CopyNumber(major, minor, 2, rng.uniform(0.55, 0.95, samples))
+        carriers = carriers * copy_number.purity
+        # A mutation on several copies came before the gain, so cells without it are still diploid.
+        multiplicity = rng.integers(1, major + 1)
+        changed = np.where(multiplicity > 1, carriers, copy_number.purity)
+        vafs = carriers * multiplicity / (2 + changed * (major + minor - 2))
+        vafs = copy_number.error_rate + (1 - 2 * copy_number.error_rate) * vafs
+    if precision is not None:
+        vafs = np.where(vafs > 0, rng.beta(precision * vafs + 1e-12, precision * (1 - vafs)), 0)
+    data = _reads(rng, vafs, depth, _names("region", samples), copy_number)
+    return Simulated(data, cluster + 1, fractions if copy_number else fractions / 2)
+
+
 def three_clusters(seed: int = 1, *, uncertainty: float = 5, noise: float = 4, items: int = 30) -> Simulated:
     """The simulation of Nicholls, Kirk and Wallace (2024), whose U is `uncertainty` and N is `noise`.
 
@@ -105,12 +145,21 @@ def _counts(
     samples: list[str],
 ) -> Simulated:
     cluster = rng.choice(len(shares), items, p=shares)
+    return Simulated(_reads(rng, positions[cluster], mean_depth, samples), cluster + 1, positions)
+
+
+def _reads(
+    rng: np.random.Generator,
+    vafs: np.ndarray,
+    mean_depth: float,
+    samples: list[str],
+    copy_number: CopyNumber | None = None,
+) -> Counts:
     # Coverage varies by locus and by sample, as it does in a sequencing run.
-    coverage = mean_depth * rng.gamma(25, 1 / 25, (items, 1)) * rng.uniform(0.85, 1.15, len(samples))
+    coverage = mean_depth * rng.gamma(25, 1 / 25, (len(vafs), 1)) * rng.uniform(0.85, 1.15, len(samples))
     depth = rng.poisson(coverage)
-    alt = rng.binomial(depth, positions[cluster])
-    table = partial(pd.DataFrame, index=pd.Index(_names("mut", items)), columns=samples)
-    return Simulated(Counts(table(alt), table(depth)), cluster + 1, positions)
+    table = partial(pd.DataFrame, index=pd.Index(_names("mut", len(vafs))), columns=samples)
+    return Counts(table(rng.binomial(depth, vafs)), table(depth), copy_number)
 
 
 def _measurements(
@@ -128,6 +177,11 @@ def _names(stem: str, count: int) -> list[str]:
 EXAMPLES = {
     "tumour": Example(
         "Tumour, two samples", "Simulated: 2,000 mutations in six nested clones, at 150x.", tumour
+    ),
+    "aneuploid-tumour": Example(
+        "Tumour with copy number",
+        "Simulated: 600 mutations in six clones, in three impure regions, overdispersed at 400x.",
+        aneuploid_tumour,
     ),
     "microdissections": Example(
         "Microdissections",

@@ -103,3 +103,23 @@ def frequencies(draws):
 def distance(draws, probabilities):
     """Total variation: the largest error in the probability of any event."""
     return abs(frequencies(draws) - probabilities).sum() / 2
+
+
+def fraction_marginal(alt, depth, major, minor, normal, purity, error, precision=None, shape=1):
+    """Cell fractions f = u^(1 / shape) are integrated over u by the midpoint rule."""
+    f = ((np.arange(20_000) + 0.5) / 20_000) ** (1 / shape)
+
+    def cell(alt, depth, major, minor, normal, purity):
+        total = major + minor
+        genotypes = [(m, normal) for m in range(1, major + 1)] + [(1, total)] * (total != normal)
+        chances = []
+        for mutant, others in genotypes:
+            copies = (1 - purity) * normal + purity * (1 - f) * others + purity * f * total
+            share = purity * f * mutant / copies
+            p = share * (1 - error) + (1 - share) * error
+            reads = stats.betabinom(depth, precision * p, precision * (1 - p)) if precision else stats.binom(depth, p)
+            chances.append(reads.pmf(alt))
+        return np.mean(chances, axis=0)
+
+    cells = np.vectorize(cell, signature="(),(),(),(),(),()->(g)")(alt, depth, major, minor, normal, purity)
+    return lambda rows: np.log(cells[rows].prod(axis=0).mean(axis=1)).sum()

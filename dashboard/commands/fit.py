@@ -1,63 +1,93 @@
 """`dpscope fit`."""
 
+import shlex
+import time
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-import sampler
 from dashboard.commands.inputs import input_options, take_input_options
 from dashboard.commands.options import output_options, settings_options
-from sampler.settings import Settings
+from dashboard.commands.runs import paused_run
 
 if TYPE_CHECKING:
     from sampler.result import Result
     from sampler.run import Run
+
+CHECKPOINT_SECONDS = 20
+WORK_TO_SAVING = 20
+INTERRUPTED = 130
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(), metavar="FILE...")
 @input_options
 @output_options
+@click.option(
+    "--export",
+    multiple=True,
+    type=click.Choice(["pyclone", "pairtree", "arviz"]),
+    help="Also write the files that this tool reads. May be repeated.",
+)
 @settings_options
-def fit(files: tuple[str, ...], output: str, force: bool, **options: Any) -> None:
-    """Cluster your files and write the results to a folder."""
-    from sampler.formats import results
+def fit(files: tuple[str, ...], output: str, force: bool, export: tuple[str, ...], **options: Any) -> None:
+    """Cluster your files, or continue a saved run, and write the results to a folder."""
+    from sampler.formats import exports, folder, results
 
-    reading = take_input_options(options)
-    settings = Settings().replace(**options)
-    data = sampler.read(*files, **reading)
-    model = settings.resolved(data).model
-    results.check_writable(output, force, results.FILE_NAMES)
-    click.echo("Items: {:,}. Samples: {:,}. Model: {}.".format(*data.shape, model), err=True)
-    result = _follow(sampler.start(data, **options))
-    results.write(result, output, force)
-    click.echo(_summary(result))
-    click.echo(f"Results are in {output}")
+    run = paused_run(files, take_input_options(options), options)
+    data = run.snapshot().data
+    for layout in export:
+        exports.check(layout, data)
+    folder.check_writable(output, force, results.FILE_NAMES)
+    click.echo("Items: {:,}. Samples: {:,}.".format(*data.shape), err=True)
 
-
-def _follow(run: "Run") -> "Result":
-    """Wait for the result, with a progress bar on a terminal."""
-    from tqdm import tqdm
-
+    checkpoint = Path(output) / results.CHECKPOINT
     try:
-        with tqdm(
-            total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", disable=None, leave=False
-        ) as bar:
-            while not run.wait(0.1):
-                snapshot = run.snapshot()
-                bar.set_description(snapshot.status, refresh=False)
-                bar.update(snapshot.progress - bar.n)
-                if snapshot.status == "running":
-                    # The diagnostics need this, and the second that it takes is free while the chains run.
-                    import_module("arviz_stats.base")
-        return run.result()
+        run.resume()
+        _follow(run, checkpoint)
+    except KeyboardInterrupt:
+        run.stop()
+        run.save(checkpoint, force=True)
+        again = shlex.join(["dpscope", "fit", str(checkpoint), "-o", output, "--force"])
+        click.echo(f"\nStopped at {run.snapshot().progress:.0%}, and saved. To go on: {again}", err=True)
+        if run.snapshot().burning_in:
+            raise SystemExit(INTERRUPTED) from None
     finally:
         run.stop()
 
+    result, complete = run.result(), run.snapshot().status == "finished"
+    stale = [name for name in results.FILE_NAMES if complete or name != results.CHECKPOINT]
+    folder.write_files(output, results.files(result, export), True, stale)
+    click.echo(_summary(result))
+    click.echo(f"Results are in {output}")
+    if not complete:
+        raise SystemExit(INTERRUPTED)
+
+
+def _follow(run: "Run", checkpoint: Path) -> None:
+    """Wait for the end, with a progress bar on a terminal."""
+    from tqdm import tqdm
+
+    due = time.monotonic() + CHECKPOINT_SECONDS
+    with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", disable=None, leave=False) as bar:
+        while not run.wait(0.1):
+            snapshot, now = run.snapshot(), time.monotonic()
+            bar.set_description(snapshot.status, refresh=False)
+            bar.update(snapshot.progress - bar.n)
+            if snapshot.progress:
+                import_module("arviz_stats.base")  # The diagnostics need it, and the chains run meanwhile.
+            if now > due:
+                run.save(checkpoint, force=True)
+                due = time.monotonic() + max(CHECKPOINT_SECONDS, WORK_TO_SAVING * (time.monotonic() - now))
+
 
 def _summary(result: "Result") -> str:
-    sizes = result.assignments["cluster"].value_counts()
+    sizes, likelihood = result.clusters["size"], result.snapshot.target.description()
     shown = ", ".join(f"{size:,}" for size in sizes.iloc[:12]) + (", ..." if len(sizes) > 12 else "")
     found = f"1 cluster, of size {shown}" if len(sizes) == 1 else f"{len(sizes)} clusters, of sizes {shown}"
-    return f"{found}\nVerdict: {result.diagnostics.verdict}. {result.diagnostics.advice}".rstrip()
+    return (
+        f"Likelihood: {likelihood['name']}. {likelihood['reason']}\n{found}\n"
+        f"Verdict: {result.diagnostics.verdict}. {result.diagnostics.advice}"
+    )

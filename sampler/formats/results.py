@@ -1,72 +1,60 @@
-"""A result as tables, as a zip archive, and as files in a folder."""
+"""A result as files, in a folder or in a zip archive."""
 
 import io
 import json
-import re
 import zipfile
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from sampler.formats.folder import Folder, check_writable, write_files  # noqa: F401
+from sampler.formats import exports, saved
+from sampler.formats.folder import Files, Folder, check_writable, write_files  # noqa: F401
+from sampler.formats.tsv import to_tsv
 
 if TYPE_CHECKING:
     from sampler.result import Result
 
-FILE_NAMES = ("assignments.tsv", "clusters.tsv", "trace.tsv", "psm.tsv", "summary.json")
+SAVED_RUN = f"run{saved.SUFFIX}"
+CHECKPOINT = f"checkpoint{saved.SUFFIX}"
+FILE_NAMES = (
+    *("assignments.tsv", "clusters.tsv", "fitted.tsv", "trace.tsv", "psm.tsv", "summary.json"),
+    *(SAVED_RUN, CHECKPOINT, "report.html", *chain(*exports.NAMES.values())),
+)
+"""All that `fit` may write. An earlier run's file would pass for one of a later run's."""
 MAX_PSM_ITEMS = 2_000
 
-_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?\Z)[=+@-]")
+
+def files(result: "Result", layouts: Iterable[str] = ()) -> Files:
+    """The tables, the summary and the saved run, and the exports for these other tools."""
+    tables = {"assignments": result.assignments, "clusters": result.clusters, "trace": result.trace}
+    tables["fitted"] = result.fitted.apply(_four_figures)
+    if len(ids := result.data.ids) <= MAX_PSM_ITEMS:
+        tables["psm"] = pd.DataFrame(result.psm().round(4), columns=ids)
+        tables["psm"].insert(0, "id", ids, allow_duplicates=True)
+    contents: dict[str, str | bytes] = {f"{name}.tsv": to_tsv(table) for name, table in tables.items()}
+    contents["summary.json"] = json.dumps(result.summary(), indent=2, ensure_ascii=False) + "\n"
+    contents[SAVED_RUN] = saved.to_bytes(result.snapshot)
+    for layout in layouts:
+        contents |= exports.export(result, layout)
+    return contents
 
 
-def tables(result: "Result") -> dict[str, pd.DataFrame]:
-    frames = {
-        "assignments.tsv": result.assignments,
-        "clusters.tsv": result.clusters,
-        "trace.tsv": result.trace,
-    }
-    ids = result.data.ids
-    if len(ids) <= MAX_PSM_ITEMS:
-        psm = pd.DataFrame(result.psm().astype(float).round(4), columns=ids)
-        psm.insert(0, "id", ids, allow_duplicates=True)
-        frames["psm.tsv"] = psm
-    return frames
+def write(result: "Result", directory: Folder, force: bool = False, export: Iterable[str] = ()) -> None:
+    write_files(directory, files(result, export), force, stale=FILE_NAMES)
 
 
-def to_tsv(frame: pd.DataFrame) -> str:
-    """Tab-separated text. An apostrophe goes before text that a spreadsheet would run as a formula."""
-    cells = np.empty(frame.shape, dtype=object)
-    for j, (_, column) in enumerate(frame.items()):
-        # Distinct values are few, and spelling each once is what makes a similarity matrix quick to write.
-        codes, distinct = pd.factorize(column)
-        cells[:, j] = np.array([*map(_spell, distinct.tolist()), ""], dtype=object)[codes]
-    rows = [list(map(_spell, frame.columns)), *cells.tolist()]
-    return "".join("\t".join(row) + "\n" for row in rows)
-
-
-def archive(result: "Result") -> bytes:
-    """All the files, zipped."""
+def archive(contents: Files) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
-        for name, text in _texts(result).items():
-            zipped.writestr(name, text)
+        for name, content in contents.items():
+            zipped.writestr(name, content)
     return buffer.getvalue()
 
 
-def write(result: "Result", directory: Folder, force: bool = False) -> None:
-    write_files(directory, _texts(result), force, stale=FILE_NAMES)
-
-
-def _texts(result: "Result") -> dict[str, str]:
-    texts = {name: to_tsv(frame) for name, frame in tables(result).items()}
-    return texts | {"summary.json": json.dumps(result.summary(), indent=2, ensure_ascii=False) + "\n"}
-
-
-def _spell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.10g}"
-    if not isinstance(value, str):
-        return str(value)
-    text = "'" + value if _FORMULA.match(value) else value
-    return '"{}"'.format(text.replace('"', '""')) if re.search(r'["\t\r\n]', text) else text
+def _four_figures(column: pd.Series) -> pd.Series:
+    """Of the column's range. Few distinct values are quick to write."""
+    width = column.max() - column.min() if column.dtype == float else 0
+    return column.round(4 - int(np.ceil(np.log10(width)))) if 1e-250 < width < 1e250 else column

@@ -26,19 +26,24 @@ QUANTUM = 2.0**-16
 
 
 class Cells(NamedTuple):
-    """The distinct cells of a data set."""
+    """The distinct cells of each sample in turn."""
 
     rows: np.ndarray  # distinct cell x (alt, depth, major, minor, normal, purity, error rate)
     places: np.ndarray  # N x M: each cell's row
+    starts: np.ndarray  # M + 1: each sample's first row
 
     @classmethod
     def of(cls, alt: np.ndarray, depth: np.ndarray, copies: CopyNumber) -> "Cells":
-        columns = [np.broadcast_to(part, alt.shape).ravel() for part in (alt, depth, *copies)]
-        index = pd.DataFrame(dict(enumerate(columns))).groupby(list(range(7)), sort=False).ngroup().to_numpy()
-        example = np.empty(index.max() + 1, int)
-        example[index] = np.arange(len(index))
-        rows = np.stack([column[example] for column in columns], axis=1, dtype=float)
-        return cls(rows, index.reshape(alt.shape).astype(np.uint32))
+        samples = np.arange(alt.shape[1])
+        columns = [np.broadcast_to(part, alt.shape).T.ravel() for part in (alt, depth, *copies, samples)]
+        places = (
+            pd.DataFrame(dict(enumerate(columns))).groupby(list(range(8)), sort=False).ngroup().to_numpy()
+        )
+        example = np.empty(places.max() + 1, int)
+        example[places] = np.arange(len(places))
+        rows = np.stack([column[example] for column in columns[:-1]], axis=1, dtype=float)
+        places = np.ascontiguousarray(places.reshape(alt.shape[::-1]).T, np.uint32)
+        return cls(rows, places, np.r_[places[0], len(rows)].astype(np.uint32))
 
     def tabulate(self, grid: Grid, precision: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's log likelihood on the grid less its largest, that largest, and the rest's log marginal.

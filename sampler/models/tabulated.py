@@ -16,10 +16,10 @@ from sampler.lanes import (
     Lanes,
     aligned,
     count_from,
-    gather,
     largest,
     load,
     maximum,
+    padded,
     spread,
     store,
     total,
@@ -48,26 +48,36 @@ class Tabulated(NamedTuple):
     grid: Grid
     table: np.ndarray  # distinct cell x G
     cells: np.ndarray  # N x M rows of the table
+    starts: np.ndarray  # M + 1: each sample's first row
     alone: np.ndarray
     stats: np.ndarray
     positions: np.ndarray
-    places: np.ndarray  # sample x cluster: the position's point on the grid
+    places: np.ndarray  # scratch: each cluster's point on the grid in one sample
+    scores: np.ndarray  # eight clusters x row x cluster: the table at the clusters' positions
     guesses: np.ndarray  # side x sample: points on the grid
     weights: np.ndarray  # scratch, G
 
     @classmethod
     def build(
-        cls, grid: Grid, table: np.ndarray, cells: np.ndarray, alone: np.ndarray, slots: int
+        cls,
+        grid: Grid,
+        table: np.ndarray,
+        cells: np.ndarray,
+        starts: np.ndarray,
+        alone: np.ndarray,
+        slots: int,
     ) -> "Tabulated":
         samples, size = cells.shape[1], len(grid.points)
         return cls(
             grid=grid,
             table=table,
             cells=cells,
+            starts=starts,
             alone=alone,
             stats=aligned(slots + SPARE_ROWS, samples * size),
             positions=aligned(slots, 1, samples),
-            places=aligned(samples, slots, dtype=np.int32),
+            places=np.zeros(slots, np.uint32),
+            scores=np.zeros((padded(slots) // WIDTH, len(table), WIDTH), np.float32),
             guesses=np.zeros((2, samples), np.uint32),
             weights=aligned(size),
         )
@@ -103,13 +113,12 @@ class Tabulated(NamedTuple):
         _draw(self, cluster, rng)
 
     def prepare(self, labels: np.ndarray, clusters: int) -> None:
-        for cluster in range(clusters):
-            _locate(self, cluster)
+        _look_up(self, 0, clusters)
 
     def score(self, item: int, own: int, first: int) -> tuple[Lanes, Lanes]:
         result = spread(0.0)
         for j in range(self.cells.shape[1]):
-            result += gather(self.table, self.cells[unsigned(item), j], self.places, (j, first))
+            result += load(self.scores, (unsigned(first) >> unsigned(3), self.cells[unsigned(item), j], 0))
         return result, spread(1.0)
 
     def log_alone(self, item: int) -> float:
@@ -119,7 +128,7 @@ class Tabulated(NamedTuple):
         clear_row(self.stats, cluster)
         self.add(cluster, item, 1.0)
         _draw(self, cluster, rng)
-        _locate(self, cluster)
+        _look_up(self, cluster, cluster + 1)
         clear_row(self.stats, cluster)
 
     def excess(self, cluster: int, item: int) -> float:
@@ -163,15 +172,23 @@ def _draw(model: Tabulated, cluster: int, rng: Generator) -> None:
         model.positions[cluster, 0, j] = edges[point] + rng.random() * (edges[point + 1] - edges[point])
 
 
-@inline
-def _locate(model: Tabulated, cluster: int) -> None:
+@kernel
+def _look_up(model: Tabulated, first: int, end: int) -> None:
+    """Copy these clusters' columns out of the table, in one orderly pass, for `score` to read as lanes."""
     for j in range(model.cells.shape[1]):
-        low, high = 0, len(model.weights)
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (
-                (middle, high)
-                if model.grid.edges[middle] <= model.positions[cluster, 0, j]
-                else (low, middle)
-            )
-        model.places[j, cluster] = low
+        for cluster in range(first, end):
+            model.places[cluster] = _point(model.grid, model.positions[cluster, 0, j])
+        for row in range(model.starts[j], model.starts[j + 1]):
+            for cluster in range(first, end):
+                k = unsigned(cluster)
+                value = model.table[unsigned(row), model.places[k]]
+                model.scores[k >> unsigned(3), unsigned(row), k & unsigned(7)] = value
+
+
+@inline
+def _point(grid: Grid, position: float) -> int:
+    low, high = 0, len(grid.points)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if grid.edges[middle] <= position else (low, middle)
+    return low

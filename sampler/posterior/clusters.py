@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from sampler.data import Data
+from sampler.posterior.fit import Fit
 from sampler.posterior.matching import contingency, match
 from sampler.snapshot import Snapshot
 
 DRAWS_A_CHAIN = 1000
 SMALL_CLUSTER = 5
-POOR_FIT = 0.05
-"""The chance that data from the model have any item flagged."""
 
 
 class Relabelled(NamedTuple):
@@ -30,33 +30,38 @@ def relabel(snapshot: Snapshot, labels: np.ndarray) -> Relabelled:
     return Relabelled(np.concatenate(snapshot.positions_of(holders, DRAWS_A_CHAIN)), stays / len(tables))
 
 
-def cluster_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled) -> pd.DataFrame:
-    """Each cluster's size, and its posterior mean and central 95% interval in each sample."""
+def intervals(draws: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
+    """Central 95% intervals, which reach a limit if the draws pile up against it: a clone may be absent."""
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+    near = 0.1 * (high - low)
+    return np.where(low - near < limits[0], limits[0], low), np.where(
+        high + near > limits[1], limits[1], high
+    )
+
+
+def cluster_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled, fit: Fit) -> pd.DataFrame:
+    """Each cluster's size, its posterior mean and 95% interval in each sample, and its spread."""
     centres, sizes = snapshot.target.centres(relabelled.positions), np.bincount(labels)
     figures = np.stack(
-        [centres.mean(axis=0, dtype=float), *np.quantile(centres, [0.025, 0.975], axis=0)], axis=2
+        [centres.mean(axis=0, dtype=float), *intervals(centres, snapshot.target.limits)], axis=2
     )
-    names = [f"{sample}{suffix}" for sample in snapshot.data.samples for suffix in ("", "_low", "_high")]
+    head = pd.DataFrame({"cluster": np.arange(1, len(sizes) + 1), "size": sizes})
+    tail = pd.DataFrame({"observed_spread": fit.observed_spreads, "expected_spread": fit.expected_spreads})
     small = sizes < min(SMALL_CLUSTER, 0.05 * len(labels))
-    parts = [
-        pd.DataFrame({"cluster": np.arange(1, len(sizes) + 1), "size": sizes}),
-        pd.DataFrame(figures.reshape(len(sizes), -1), columns=names),
-        pd.DataFrame({"note": np.where(small, "small cluster", "")}),
-    ]
-    return pd.concat(parts, axis=1)
+    tail["note"] = np.select([small, fit.too_wide], ["small cluster", "wider than the model expects"], "")
+    samples = [f"sample {name}" if name in (*head, *tail) else name for name in snapshot.data.samples]
+    names = [f"{sample}{suffix}" for sample in samples for suffix in ("", "_low", "_high")]
+    return pd.concat([head, pd.DataFrame(figures.reshape(len(sizes), -1), columns=names), tail], axis=1)
 
 
-def assignment_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled) -> pd.DataFrame:
+def assignment_table(data: Data, labels: np.ndarray, relabelled: Relabelled, fit: Fit) -> pd.DataFrame:
     """A row for every input item, in input order."""
-    data = snapshot.data
-    measured = ~np.isnan(data.values)
-    tails = snapshot.target.tails(*snapshot.target.predicted(np.median(relabelled.positions, axis=0)[labels]))
-    poor = tails.min(axis=1) < POOR_FIT / measured.sum()
-    notes = np.full(len(labels), "", object)
-    notes[poor] = "fits its cluster badly in " + data.samples[tails[poor].argmin(axis=1)]
-    notes[~measured.any(axis=1)] = "not measured in any sample"
     table = pd.DataFrame(
-        {"cluster": pd.array(labels + 1, "Int64"), "probability": relabelled.probabilities, "note": notes},
+        {
+            "cluster": pd.array(labels + 1, "Int64"),
+            "probability": relabelled.probabilities,
+            "note": fit.notes,
+        },
         index=data.ids,
     ).reindex(data.roster.index)
     left_out = (data.roster != "").to_numpy()

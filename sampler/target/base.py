@@ -91,9 +91,9 @@ class Target(ABC):
         )
         return self.algorithm(common)
 
+    @abstractmethod
     def splits_and_merges(self) -> tuple[int, int]:
-        """A split costs a pass over a cluster. Most merges of clones cost nothing, so large data get more."""
-        return 2, min(2 + len(self.data.ids) // 20, 200)
+        """How many of each the fast algorithm proposes in an iteration, on average."""
 
     def proposals(self) -> Proposals:
         published = self.settings.algorithm == "published"

@@ -32,7 +32,7 @@ class Tables(NamedTuple):
     prior_shape: float
     grid: Grid
     table: np.ndarray
-    cells: np.ndarray
+    cells: Cells
     alone: np.ndarray
     log_scale: float  # what the table leaves out of the log likelihood of all the data
 
@@ -113,13 +113,21 @@ class CountsTarget(Target):
     def positions_at(self, centres: np.ndarray) -> np.ndarray:
         return centres[:, None]
 
-    def algorithm(self, common: Common) -> Algorithm:
-        slots = self.settings.max_clusters
+    def workspace(self) -> Algorithm:
         if "precision" not in self.learnt:
             self._choose()
-        if self.copies or self.precision < math.inf:
+        return super().workspace()
+
+    def splits_and_merges(self) -> tuple[int, int]:
+        """A split costs a pass over a cluster. Most merges cost one marginal, which is dearer on a grid."""
+        return 2, min(4 + len(self.data.ids) // (100 if self._on_grid() else 20), 200)
+
+    def algorithm(self, common: Common) -> Algorithm:
+        slots = self.settings.max_clusters
+        if self._on_grid():
             tables = self.tables()
-            return Fast(Tabulated.build(tables.grid, tables.table, tables.cells, tables.alone, slots), common)
+            parts = tables.grid, tables.table, tables.cells.places, tables.cells.starts, tables.alone
+            return Fast(Tabulated.build(*parts, slots), common)
         model = Binomial.build(self.data.alt, self.data.depth, slots, self.prior_shape)
         if self.settings.algorithm == "fast":
             return Fast(model, common)
@@ -157,6 +165,9 @@ class CountsTarget(Target):
         beyond, chance = np.where(high, alt, depth - alt), np.where(high, means, 1 - means)
         return np.where(beyond > 0, np.minimum(2 * betainc(beyond, depth - beyond + 1, chance), 1), 1)
 
+    def _on_grid(self) -> bool:
+        return bool(self.copies) or self.precision < math.inf
+
     def _worth(self, depth: np.ndarray) -> np.ndarray:
         """The depth at which a binomial VAF would be as precise."""
         return depth / (1 + np.maximum(depth - 1, 0) / (self.precision + 1))
@@ -171,14 +182,15 @@ class CountsTarget(Target):
         )
 
     def _tabulate(self) -> Tables:
-        cells = Cells.of(self.data.alt, self.data.depth, self.copies or PLAIN)
+        earlier = self._shared.tables
+        cells = earlier.cells if earlier else Cells.of(self.data.alt, self.data.depth, self.copies or PLAIN)
         # About three posterior standard deviations apart, for a cluster with a quarter of the items.
         wanted = math.sqrt(np.multiply(*self._typical()).max() * len(self.data.ids) / 4)
         size = max(min(max(wanted, 64), 512, TABLE_CELLS / len(cells.rows)), 32)
         grid = Grid.of(padded(int(size)), self.prior_shape)
         table, peaks, marginals = cells.tabulate(grid, self.precision)
         alone, log_scale = marginals[cells.places].sum(axis=1), float(peaks[cells.places].sum())
-        return Tables(self.precision, self.prior_shape, grid, table, cells.places, alone, log_scale)
+        return Tables(self.precision, self.prior_shape, grid, table, cells, alone, log_scale)
 
     def _choose(self) -> None:
         from sampler.target.dispersion import choose  # It runs chains, which need this module.

@@ -1,6 +1,8 @@
 import json
+import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -97,7 +99,7 @@ def test_earlier_results_are_found_before_sampling(tumour, tmp_path, monkeypatch
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "trace.tsv").write_text("earlier")
     with monkeypatch.context() as patch:
-        patch.setattr("sampler.run.start", lambda *args, **settings: pytest.fail("sampling began"))
+        patch.setattr("sampler.run.Run.resume", lambda *args, **settings: pytest.fail("sampling began"))
         assert "--force" in dpscope(*FIT).stderr
     assert (tmp_path / "out" / "trace.tsv").read_text() == "earlier"
     assert dpscope(*FIT, "--force", "--iterations", 50).exit_code == 0
@@ -132,3 +134,43 @@ def test_the_gwas_traits_fall_into_the_papers_six_groups(shared, tmp_path):
     assert found.nunique() == 6
     assert adjusted_rand_score(groups[found.index], found) >= 0.95
     np.testing.assert_allclose(psm, published.loc[psm.index, psm.columns], rtol=0, atol=0.06)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_ended_fit_goes_on_from_its_checkpoint(tumour, tmp_path, ending):
+    # Checkpoints follow one another without a break, so a kill is likely to land in a save.
+    script = (
+        "import sys, signal, dashboard.commands.fit as fit; from dashboard.cli import main;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "fit.CHECKPOINT_SECONDS = fit.WORK_TO_SAVING = 0; main()"
+    )
+    options = "--iterations", "1000000000", "--burn-in", "0", "--overdispersion", "none"
+    process = subprocess.Popen([sys.executable, "-c", script, *FIT, *options], stderr=subprocess.PIPE)
+    checkpoint = tmp_path / "out" / "checkpoint.dpscope"
+    try:
+        while not (checkpoint.exists() and sampler.load(checkpoint).snapshot().progress):
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.send_signal(ending)
+        said = process.communicate()[1].decode()
+    finally:
+        process.kill()
+    if ending == signal.SIGINT:
+        assert process.returncode == 130 and "dpscope fit out/checkpoint.dpscope -o out --force" in said
+        assert not json.loads((tmp_path / "out" / "summary.json").read_text())["complete"]
+
+    kept = sampler.load(checkpoint).snapshot().chains[0]
+    direct = sampler.start(tumour, iterations=10**9, burn_in=0, overdispersion="none", paused=True)
+    direct.step(kept.iteration)
+    direct.wait()
+    assert np.array_equal(direct.snapshot().chains[0].draws.labels, kept.draws.labels)
+    assert dpscope("fit", checkpoint, "-o", "out", "--force", "--iterations", 40).exit_code == 0
+    assert not checkpoint.exists()
+
+
+def test_a_saved_run_keeps_its_settings_and_can_be_extended(tumour):
+    assert dpscope(*FIT, "--iterations", 200, "--seed", 3, "--overdispersion", "none").exit_code == 0
+    assert dpscope("fit", "out/run.dpscope", "-o", "more", "--iterations", 300, "--export", "pairtree").exit_code == 0
+    first, longer = table("out/trace.tsv"), table("more/trace.tsv")
+    pd.testing.assert_frame_equal(first, longer[longer["iteration"] <= 200])
+    assert longer["iteration"].max() == 300 and len(table("more/pairtree.ssm")) == 80

@@ -27,6 +27,8 @@ def simulate(model, algorithm, seed):
         max_clusters=32,
         algorithm=algorithm,
         seed=seed,
+        overdispersion="none",
+        position_prior="uniform",
     )
     if model == "binomial":
         centres, depth = rng.uniform(size=shape), rng.integers(0, 12, (ITEMS, SAMPLES))

@@ -115,3 +115,27 @@ def test_log_posterior_is_that_of_the_partition():
     logs = [np.log(truth @ exact.frequencies(labels)) for labels in result.draws[0]]
     assert np.ptp(logs) > 1
     assert np.ptp(result.trace["log_posterior"] - logs) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("precision", "prior", "split_merge"), [(None, "uniform", True), (30, "uniform", False), (30, "sparse", True)]
+)
+def test_cell_fractions(precision, prior, split_merge):
+    major, minor = np.array([[1, 2, 3, 2, 1, 1]]).T, np.array([[1, 0, 1, 2, 0, 0]]).T
+    copies = sampler.CopyNumber(major, minor, np.array([[2, 2, 2, 2, 2, 1]]).T, [0.9, 0.6, 1], 0.01)
+    options = {"overdispersion": precision or "none", "position_prior": prior, "split_merge": split_merge}
+    result = draw(sampler.Counts(ALT, DEPTH, copies), 300_000, **options)
+    marginal = exact.fraction_marginal(ALT, DEPTH, *copies, precision, 0.5 if prior == "sparse" else 1)
+    assert exact.distance(result.draws, exact.posterior(marginal, 6, 3, 4)) < 0.01
+
+
+def test_overdispersed_vafs():
+    result = draw(sampler.Counts(ALT, DEPTH), 300_000, overdispersion=20, max_clusters=3)
+    marginal = exact.fraction_marginal(ALT, DEPTH, 1, 0, 1, 1, 0, precision=20)
+    assert exact.distance(result.draws, exact.posterior(marginal, 6, 3, 4, cap=3)) < 0.01
+
+
+def test_the_sparse_prior():
+    result = draw(sampler.Counts(ALT, DEPTH), 400_000, position_prior="sparse")
+    truth = exact.posterior(exact.binomial_marginal(ALT, DEPTH, a=0.5), 6, 3, 4)
+    assert exact.distance(result.draws, truth) < 0.01

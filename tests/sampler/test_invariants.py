@@ -29,6 +29,14 @@ def measurements(draw):
     )
 
 
+@st.composite
+def fractions(draw):
+    data = draw(counts())
+    major = draw(arrays(float, data.shape, elements=st.floats(0.5, 6)))
+    purity, error = draw(st.floats(0.001, 1)), draw(st.floats(0, 0.25))
+    return sampler.Counts(data.alt, data.depth, sampler.CopyNumber(major, major // 2, 2, purity, error))
+
+
 def run_in_batches(data, batches, **options):
     target = target_for(data, sampler.Settings(**options).resolved(data))
     chain, workspace = Chain.first(target, 0), target.workspace()
@@ -40,7 +48,7 @@ def run_in_batches(data, batches, **options):
 @quick
 @given(counts() | measurements(), algorithms, st.integers(1, 12))
 def test_statistics_match_a_recount(data, algorithm, cap):
-    chain, workspace = run_in_batches(data, [50], iterations=50, algorithm=algorithm, max_clusters=cap)
+    chain, workspace = run_in_batches(data, [50], iterations=50, algorithm=algorithm, max_clusters=cap, overdispersion="none")
     model, state = workspace.conjugate(), chain.state
     sums = [model.features[state.labels == k].sum(axis=0) for k in range(state.clusters)]
     assert model.stats[: state.clusters] == pytest.approx(np.array(sums), rel=1e-9, abs=1e-9)
@@ -50,7 +58,7 @@ def test_statistics_match_a_recount(data, algorithm, cap):
 
 
 @quick
-@given(counts() | measurements(), algorithms, st.lists(st.integers(1, 900), min_size=1, max_size=5))
+@given(counts() | fractions() | measurements(), algorithms, st.lists(st.integers(1, 900), min_size=1, max_size=5))
 def test_batching_does_not_matter(data, algorithm, batches):
     options = {"iterations": 2500, "algorithm": algorithm, "max_clusters": 16}
     whole, _ = run_in_batches(data, [2500], **options)
@@ -69,3 +77,14 @@ def test_shift_and_scale_leave_the_gaussian_posterior_alone(data, algorithm, shi
     assert np.array_equal(first.draws, second.draws)
     expected = (first.clusters["sample 1"] + shift) * scale
     assert list(second.clusters["sample 1"]) == pytest.approx(list(expected), abs=1e-4 * scale)
+
+
+@quick
+@given(fractions(), st.sampled_from(["none", 1, 300, 10**7]))
+def test_sums_of_tables_match_a_recount_exactly(data, overdispersion):
+    chain, workspace = run_in_batches(data, [7], iterations=50, overdispersion=overdispersion)
+    model, state = workspace.conjugate(), chain.state
+    tables = model.table[model.cells].astype(float).reshape(len(data.ids), -1)
+    sums = [tables[state.labels == k].sum(axis=0) for k in range(state.clusters)]
+    assert np.array_equal(model.stats[: state.clusters], sums)
+    assert np.isfinite(chain.trace["log_posterior"]).all()

@@ -8,20 +8,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import sampler
 from sampler import InputError
 from sampler.formats import results
 
+USUAL = {"assignments.tsv", "clusters.tsv", "fitted.tsv", "trace.tsv", "psm.tsv", "summary.json", "run.dpscope"}
+
 
 def result_for(*ids):
-    """Only what the writers read of a result."""
-    return SimpleNamespace(
-        data=SimpleNamespace(ids=pd.Index(ids)),
-        assignments=pd.DataFrame({"id": ids, "cluster": 1}),
-        clusters=pd.DataFrame({"cluster": [1], "size": [len(ids)]}),
-        trace=pd.DataFrame({"alpha": [1e-300]}),
-        psm=lambda: np.eye(len(ids), dtype=np.float32) * 0.9 + 0.1,
-        summary=lambda: {"items": len(ids)},
-    )
+    reads = pd.DataFrame({"size": 10 + np.arange(len(ids)) % 2}, pd.Index(ids))
+    return sampler.fit(sampler.Counts(reads, 0 * reads + 40), iterations=20, overdispersion="none")
 
 
 def contents(directory):
@@ -53,11 +49,12 @@ def test_awkward_text_reads_back():
 def test_the_folder_and_the_archive_hold_the_same_files(tmp_path):
     result, folder = result_for("id", "b"), tmp_path / "new" / "out"
     results.write(result, folder)
-    with zipfile.ZipFile(io.BytesIO(results.archive(result))) as zipped:
-        assert {name: zipped.read(name) for name in zipped.namelist()} == contents(folder)
-    assert set(contents(folder)) == set(results.FILE_NAMES)
-    assert (folder / "psm.tsv").read_text() == "id\tid\tb\nid\t1\t0.1\nb\t0.1\t1\n"
-    assert json.loads((folder / "summary.json").read_text()) == {"items": 2}
+    with zipfile.ZipFile(io.BytesIO(results.archive(results.files(result)))) as zipped:
+        assert set(zipped.namelist()) == set(contents(folder)) == USUAL
+        assert zipped.read("clusters.tsv") == contents(folder)["clusters.tsv"]
+    assert (folder / "psm.tsv").read_text().startswith("id\tid\tb\nid\t1\t")
+    assert (folder / "clusters.tsv").read_text().startswith("cluster\tsize\tsample size\t")
+    assert json.loads((folder / "summary.json").read_text())["items"] == 2
 
 
 def test_earlier_results_are_kept_without_force(tmp_path):
@@ -70,9 +67,9 @@ def test_earlier_results_are_kept_without_force(tmp_path):
 
 def test_force_leaves_no_stale_similarity_matrix_and_spares_other_files(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    results.write(result_for("a"), tmp_path)
+    results.write(result_for("a"), tmp_path, export=["pairtree"])
     results.write(result_for(*map(str, range(results.MAX_PSM_ITEMS + 1))), tmp_path, force=True)
-    assert set(contents(tmp_path)) == {*results.FILE_NAMES, "notes.txt"} - {"psm.tsv"}
+    assert set(contents(tmp_path)) == {*USUAL, "notes.txt"} - {"psm.tsv"}
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch):

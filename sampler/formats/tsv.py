@@ -1,0 +1,29 @@
+"""Tables as text that is safe to open in a spreadsheet."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?\Z)[=+@-]")
+
+
+def to_tsv(frame: pd.DataFrame) -> str:
+    """Tab-separated text. An apostrophe goes before text that a spreadsheet would run as a formula."""
+    cells = np.empty(frame.shape, dtype=object)
+    for j, (_, column) in enumerate(frame.items()):
+        # Distinct values are few, and spelling each once is what makes a similarity matrix quick to write.
+        codes, distinct = pd.factorize(column)
+        cells[:, j] = np.array([*map(_spell, distinct.tolist()), ""], dtype=object)[codes]
+    rows = [list(map(_spell, frame.columns)), *cells.tolist()]
+    return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    if not isinstance(value, str):
+        return str(value)
+    text = "'" + value if _FORMULA.match(value) else value
+    return '"{}"'.format(text.replace('"', '""')) if re.search(r'["\t\r\n]', text) else text

@@ -1,0 +1,56 @@
+"""How well the items fit their clusters, in the units of the data: VAFs for read counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sampler.data import Data
+from sampler.target import Target
+
+POOR_FIT = 0.05
+"""The chance that data from the model have any item flagged."""
+TOO_WIDE = 1.5
+"""The ratio of observed to expected spread above which a cluster is flagged."""
+
+
+class Fit(NamedTuple):
+    expected: np.ndarray  # N x M
+    notes: np.ndarray  # N
+    flagged: np.ndarray  # N
+    observed_spreads: np.ndarray  # K root-mean-square deviations; NaN for a cluster of one
+    expected_spreads: np.ndarray
+
+    @property
+    def too_wide(self) -> np.ndarray:
+        return self.observed_spreads > TOO_WIDE * self.expected_spreads
+
+
+def check(target: Target, labels: np.ndarray, positions: np.ndarray) -> Fit:
+    """From labels that count from 0, and one position for each cluster."""
+    values, samples = target.data.values, target.data.samples
+    measured = ~np.isnan(values)
+    means, variances = target.predicted(positions[labels])
+    tails = target.tails(means, variances)
+    flagged = tails.min(axis=1) < POOR_FIT / measured.sum()
+
+    notes = np.where(measured.any(axis=1), "", "not measured in any sample").astype(object)
+    for i, j in zip(np.flatnonzero(flagged), tails[flagged].argmin(axis=1), strict=True):
+        notes[i] = f"fits its cluster badly in {samples[j]}: {values[i, j]:.3g} against {means[i, j]:.3g}"
+
+    sizes, cells = np.bincount(labels), np.bincount(labels, measured.sum(axis=1))
+    with np.errstate(all="ignore"):
+        observed, expected = (
+            np.bincount(labels, np.nansum(squares, axis=1)) / cells
+            for squares in ((values - means) ** 2, variances)
+        )
+        observed = np.where(sizes > 1, observed * sizes / (sizes - 1), np.nan)
+    return Fit(means, notes, flagged, np.sqrt(observed), np.sqrt(expected))
+
+
+def fitted_table(data: Data, labels: np.ndarray, fit: Fit) -> pd.DataFrame:
+    """Each item's own value beside the one that its cluster predicts."""
+    figures = np.stack([data.values, fit.expected], axis=2).reshape(len(labels), -1)
+    names = [f"{sample}_{kind}" for sample in data.samples for kind in ("observed", "expected")]
+    head = pd.DataFrame({"id": data.ids, "cluster": labels + 1})
+    return pd.concat([head, pd.DataFrame(figures, columns=names)], axis=1)
