@@ -15,7 +15,7 @@ from dashboard.plots.style import PALETTE, shades
 from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.theme import TABLE_CSS, Card, markup, text
-from sampler.formats.results import archive, files, to_tsv
+from sampler.formats.results import archive, to_tsv
 from sampler.result import Result
 from sampler.snapshot import Snapshot
 
@@ -77,7 +77,7 @@ class ResultsTab(pn.viewable.Viewer):
         self._downloads = pn.Row(
             self._download("assignments.tsv", "Assignments", self._table_file),
             self._download("clusters.tsv", "Clusters", self._table_file),
-            self._download("dpscope-results.zip", "Everything", lambda result, _: archive(files(result))),
+            self._download("dpscope-results.zip", "Everything", lambda result, _: archive(result)),
             visible=False,
         )
         self._table = pn.widgets.Tabulator(

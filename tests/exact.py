@@ -111,13 +111,17 @@ def fraction_marginal(alt, depth, major, minor, normal, purity, error, precision
 
     def cell(alt, depth, major, minor, normal, purity):
         total = major + minor
-        genotypes = [(m, normal) for m in range(1, major + 1)] + [(1, total)] * (total != normal)
+        genotypes = [(m, normal) for m in range(1, major + 1)] + [(1, total)] * int(total != normal)
         chances = []
         for mutant, others in genotypes:
             copies = (1 - purity) * normal + purity * (1 - f) * others + purity * f * total
             share = purity * f * mutant / copies
             p = share * (1 - error) + (1 - share) * error
-            reads = stats.betabinom(depth, precision * p, precision * (1 - p)) if precision else stats.binom(depth, p)
+            reads = (
+                stats.betabinom(depth, precision * p, precision * (1 - p))
+                if precision
+                else stats.binom(depth, p)
+            )
             chances.append(reads.pmf(alt))
         return np.mean(chances, axis=0)
 

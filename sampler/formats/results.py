@@ -46,7 +46,11 @@ def write(result: "Result", directory: Folder, force: bool = False, export: Iter
     write_files(directory, files(result, export), force, stale=FILE_NAMES)
 
 
-def archive(contents: Files) -> bytes:
+def archive(result: "Result") -> bytes:
+    return zip_of(files(result))
+
+
+def zip_of(contents: Files) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
         for name, content in contents.items():

@@ -170,7 +170,10 @@ def test_an_ended_fit_goes_on_from_its_checkpoint(tumour, tmp_path, ending):
 
 def test_a_saved_run_keeps_its_settings_and_can_be_extended(tumour):
     assert dpscope(*FIT, "--iterations", 200, "--seed", 3, "--overdispersion", "none").exit_code == 0
-    assert dpscope("fit", "out/run.dpscope", "-o", "more", "--iterations", 300, "--export", "pairtree").exit_code == 0
+    assert (
+        dpscope("fit", "out/run.dpscope", "-o", "more", "--iterations", 300, "--export", "pairtree").exit_code
+        == 0
+    )
     first, longer = table("out/trace.tsv"), table("more/trace.tsv")
     pd.testing.assert_frame_equal(first, longer[longer["iteration"] <= 200])
     assert longer["iteration"].max() == 300 and len(table("more/pairtree.ssm")) == 80

@@ -118,7 +118,8 @@ def test_log_posterior_is_that_of_the_partition():
 
 
 @pytest.mark.parametrize(
-    ("precision", "prior", "split_merge"), [(None, "uniform", True), (30, "uniform", False), (30, "sparse", True)]
+    ("precision", "prior", "split_merge"),
+    [(None, "uniform", True), (30, "uniform", False), (30, "sparse", True)],
 )
 def test_cell_fractions(precision, prior, split_merge):
     major, minor = np.array([[1, 2, 3, 2, 1, 1]]).T, np.array([[1, 0, 1, 2, 0, 0]]).T

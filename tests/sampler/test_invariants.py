@@ -48,7 +48,9 @@ def run_in_batches(data, batches, **options):
 @quick
 @given(counts() | measurements(), algorithms, st.integers(1, 12))
 def test_statistics_match_a_recount(data, algorithm, cap):
-    chain, workspace = run_in_batches(data, [50], iterations=50, algorithm=algorithm, max_clusters=cap, overdispersion="none")
+    chain, workspace = run_in_batches(
+        data, [50], iterations=50, algorithm=algorithm, max_clusters=cap, overdispersion="none"
+    )
     model, state = workspace.conjugate(), chain.state
     sums = [model.features[state.labels == k].sum(axis=0) for k in range(state.clusters)]
     assert model.stats[: state.clusters] == pytest.approx(np.array(sums), rel=1e-9, abs=1e-9)
@@ -58,7 +60,9 @@ def test_statistics_match_a_recount(data, algorithm, cap):
 
 
 @quick
-@given(counts() | fractions() | measurements(), algorithms, st.lists(st.integers(1, 900), min_size=1, max_size=5))
+@given(
+    counts() | fractions() | measurements(), algorithms, st.lists(st.integers(1, 900), min_size=1, max_size=5)
+)
 def test_batching_does_not_matter(data, algorithm, batches):
     options = {"iterations": 2500, "algorithm": algorithm, "max_clusters": 16}
     whole, _ = run_in_batches(data, [2500], **options)

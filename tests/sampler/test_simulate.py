@@ -7,6 +7,7 @@ from sampler.simulate import EXAMPLES
 
 SHAPES = {
     "tumour": (2_000, 2, 6),
+    "aneuploid-tumour": (600, 3, 6),
     "microdissections": (2_000, 15, 12),
     "microdissections-large": (50_000, 15, 21),
     "three-clusters": (30, 2, 3),

@@ -2,7 +2,6 @@ import errno
 import io
 import json
 import zipfile
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,15 @@ import sampler
 from sampler import InputError
 from sampler.formats import results
 
-USUAL = {"assignments.tsv", "clusters.tsv", "fitted.tsv", "trace.tsv", "psm.tsv", "summary.json", "run.dpscope"}
+USUAL = {
+    "assignments.tsv",
+    "clusters.tsv",
+    "fitted.tsv",
+    "trace.tsv",
+    "psm.tsv",
+    "summary.json",
+    "run.dpscope",
+}
 
 
 def result_for(*ids):
@@ -49,7 +56,7 @@ def test_awkward_text_reads_back():
 def test_the_folder_and_the_archive_hold_the_same_files(tmp_path):
     result, folder = result_for("id", "b"), tmp_path / "new" / "out"
     results.write(result, folder)
-    with zipfile.ZipFile(io.BytesIO(results.archive(results.files(result)))) as zipped:
+    with zipfile.ZipFile(io.BytesIO(results.archive(result))) as zipped:
         assert set(zipped.namelist()) == set(contents(folder)) == USUAL
         assert zipped.read("clusters.tsv") == contents(folder)["clusters.tsv"]
     assert (folder / "psm.tsv").read_text().startswith("id\tid\tb\nid\t1\t")

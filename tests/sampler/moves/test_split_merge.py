@@ -36,7 +36,12 @@ def problem(kind, items):
 
 
 def draws_of(data, proposals, number=500_000, **settings):
-    target = target_for(data, sampler.Settings(alpha_shape=3, alpha_rate=4, overdispersion="none", position_prior="uniform", **settings).resolved(data))
+    target = target_for(
+        data,
+        sampler.Settings(
+            alpha_shape=3, alpha_rate=4, overdispersion="none", position_prior="uniform", **settings
+        ).resolved(data),
+    )
     algorithm = target.workspace()
     model, partition = algorithm.conjugate(), algorithm.common.partition
     if isinstance(data, sampler.Measurements):
