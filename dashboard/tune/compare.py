@@ -21,6 +21,7 @@ STEPS = (
     "Pin this result. The sampler then runs flat out.",
     "Change any setting in the sidebar.",
     "See how the number of clusters changes, and which items move where.",
+    "Or, in the Gaussian model, press With and without uncertainty to see what the error bars change.",
 )
 TABLE = """table { width: 100%; border-collapse: collapse; font-size: 13px; }
 td, th { padding: 4px 6px; border-bottom: 1px solid #7f8b9938; text-align: left; }"""
@@ -58,8 +59,7 @@ class CompareView(View):
             Card(
                 "Where the items went",
                 self._flows,
-                caption="Items in each pair of clusters: blue stayed with their cluster, red moved. "
-                "Each result numbers its own by size.",
+                caption="Blue stayed together; red moved. Each result numbers its clusters by size.",
             ),
             Card(
                 "Items that moved",
@@ -103,7 +103,7 @@ class CompareView(View):
             say("Fitting the result to pin…")
         elif self._pinned is None:
             say("Nothing is pinned yet.")
-        elif current is None and snapshot.status == "paused" and not snapshot.kept_trace().size:
+        elif current is None and snapshot.status != "running" and not snapshot.kept_trace().size:
             say("There are no draws under these settings yet. Press Run.")
         elif current is None or comparison is None:
             say("Comparing…")

@@ -59,8 +59,7 @@ class Map:
             names = dict(enumerate(map(spell, values)))
             axis.update(ticker=FixedTicker(ticks=list(names)), major_label_overrides=names, axis_line_alpha=0)
             # A lone row is kept from filling the height.
-            margin = 0.5 if len(values) > 1 else 2
-            style.span(bounds, -margin, len(values) - 1 + margin)
+            style.span(bounds, -0.5, (len(values) if len(values) > 1 else 2) - 0.5)
         style.label_axes(self.figure, label(across), up and label(up))
         self._x, self._y = np.divmod(np.arange(len(cells), dtype=float), len(ys))
         self._names = list(map(in_words, cells))

@@ -23,6 +23,9 @@ FIELD: dict[str, Any] = {
     "margin": (8, 4, 4, 4),
     "sx": {"& .MuiInputBase-input": {"py": "5px"}},
 }
+COMPACT = """.tabulator .empty { display: none !important; }
+.tabulator .tabulator-placeholder-contents { font: inherit !important; color: #7f8b99 !important; }"""
+"""Panel ends each row with an empty cell, which wraps and makes the row taller."""
 MOVED = "#e5535f"
 
 
@@ -82,12 +85,8 @@ class ItemTable(pn.viewable.Viewer):
             page_size=50,
             layout="fit_columns",
             widths={name: 38 + 6 * len(title) for name, title in list(titles.items())[1:]},
-            configuration={
-                "paginationButtonCount": 3,
-                "rowHeight": 26,
-                "columnDefaults": {"resizable": False},
-            },
-            stylesheets=[TABLE_CSS],
+            configuration={"paginationButtonCount": 3, "placeholder": "No items to list."},
+            stylesheets=[TABLE_CSS, COMPACT],
             theme="simple",
             sizing_mode="stretch_both",
         )

@@ -97,17 +97,21 @@ class PriorView(View):
         limit = "; K varies even with α all but fixed" * (target.settings.alpha_shape >= prior.SHAPES[1])
         self._counts.draw(probabilities, low, high, reach)
         self._expected.say(
-            "Among {}, this prior expects <b>{}</b>, with probability {}. {}",
+            "Among {}, this prior expects <b>{}</b>, with probability {}{}. {}",
             counted(len(target.data.ids), "item"),
             f"{low} to " * (low < high) + counted(high, "cluster"),
             f"{probabilities[low - 1 : high].sum():.0%}",
+            ", but its long tail lets the data find many more" * (reach > 5 * high),
             f"{yours}{limit}." * (1 <= fewest <= most and (low, high) != (fewest, most)),
         )
 
     def _draw_clusters(self, target: Target, plane: Plane) -> None:
-        beyond = self._draws.draw(plane, *prior.draw_clusters(target, DRAWN, self._seed))
+        beyond = self._draws.draw(plane, *prior.draw_clusters(target, DRAWN, self._seed), target.limits)
         unseen = f" {beyond} of their centres {'is' if beyond == 1 else 'are'} out of view." * bool(beyond)
-        self._card.explain(f"{DRAWN} clusters drawn from the prior, at 2 SD, over the data (grey).{unseen}")
+        stacked = " Their heights mean nothing." * (plane.up is None)
+        self._card.explain(
+            f"{DRAWN} clusters from the prior, at 2 SD, over the data (grey).{stacked}{unseen}"
+        )
         self._width_row.visible = isinstance(target, GaussianTarget)
         if isinstance(target, GaussianTarget):
             width = f"{float(f'{prior.cluster_width(target, plane.across):.2g}'):g}"

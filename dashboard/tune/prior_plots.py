@@ -5,9 +5,11 @@ from bokeh.models import HoverTool, NumeralTickFormatter
 
 from dashboard.plots import style
 from dashboard.plots.plane import Plane, between
-from sampler.posterior.projection import ellipses
+from sampler.posterior.projection import Axis, ellipses
 
 MOST_POINTS = 2_000
+
+Extent = tuple[float, float]
 
 
 class CountPrior:
@@ -28,6 +30,7 @@ class CountPrior:
         style.send(self._bars, x=counts, top=prior, opacity=np.where(between(counts, low, high), 1, 0.35))
         style.span(self.figure.x_range, 0.4, max(reach + 2, 10) + 0.6)
         style.make_room(self.figure.y_range, float(prior.max()))
+        self.figure.y_range.update(end=min(self.figure.y_range.end, 1))  # type: ignore[attr-defined]
 
 
 class PriorDraws:
@@ -40,7 +43,7 @@ class PriorDraws:
         self._dots = plot.scatter(source=self._items, color=style.INK, line_color=None)
         plot.scatter(source=self._clusters, marker="cross", size=9, line_color=colour, line_width=1.5)
 
-    def draw(self, plane: Plane, centres: np.ndarray, spreads: np.ndarray) -> int:
+    def draw(self, plane: Plane, centres: np.ndarray, spreads: np.ndarray, limits: Extent) -> int:
         """Clusters at two standard deviations. Returns how many have their centre out of view."""
         some = slice(None, None, 1 + len(plane.x) // (MOST_POINTS + 1))
         style.send(self._items, x=plane.x[some].astype(np.float32), y=plane.y[some].astype(np.float32))
@@ -57,14 +60,16 @@ class PriorDraws:
             xs, ys = x[:, None] + outlines[:, 0], y[:, None] + outlines[:, 1]
         style.send(self._clusters, x=x, y=y, xs=list(xs), ys=list(ys), shade=style.shades(np.arange(len(x))))
 
-        across, up = _roomy(plane.x_extent), _roomy(plane.y_extent)
+        across, up = _view(plane.across, plane.x_extent, limits), _view(plane.up, plane.y_extent, limits)
         style.span(self.figure.x_range, *across)
         style.span(self.figure.y_range, *up)
         style.label_axes(self.figure, plane.across.name, plane.up.name if plane.up else "Standard error")
         return int((~(between(x, *across) & between(y, *up))).sum())
 
 
-def _roomy(extent: tuple[float, float]) -> tuple[float, float]:
-    """The view depends on the data alone, so that it stays put as the prior moves."""
+def _view(axis: Axis | None, extent: Extent, limits: Extent) -> Extent:
+    """All that a fraction can be, or the data with a margin. It stays put as the prior moves."""
     low, high = extent
+    if axis and axis.centre is None and np.isfinite(limits).all():
+        return min(low, limits[0] - 0.05), max(high, limits[1] + 0.05)
     return low - 0.15 * (high - low), high + 0.15 * (high - low)
