@@ -1,0 +1,112 @@
+"""Known labels for items, such as disease or site: read from a table, and written beside the clusters."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from sampler.errors import InputError
+from sampler.formats import columns
+from sampler.formats.delimited import read_table
+from sampler.formats.results import to_tsv
+from sampler.formats.source import File
+from sampler.formats.table import ROW_NAMES, Table
+from sampler.posterior.groups import Association, associate
+
+if TYPE_CHECKING:
+    from sampler.result import Result
+
+FILE_NAMES = ("groups.tsv", "fisher.tsv")
+NO_LABEL = ("", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL")
+"""Fewer than for numbers: "None" is a treatment and "-" is a strand."""
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    table: pd.DataFrame
+    """A row for each item that the file names, and a column for each kind of label. NaN is no label."""
+    notes: tuple[str, ...]
+    """The names that only one side has."""
+
+    def against(self, result: "Result") -> dict[str, Association]:
+        table = self.table.reindex(result.data.ids)
+        return {name: associate(result.labels, table[name], result.settings.seed) for name in table}
+
+
+def read_labels(file: File, ids: pd.Index) -> Labels:
+    """The file's labels for the items with these names. The column that has most of them is the key."""
+    table = read_table(file, lambda _: True)
+    key, names = _key(table, ids)
+    if key[0] in ids:
+        raise InputError(f"{table.name} starts with the item {key[0]!r}. Add a header, such as: id, group.")
+    labels = table.frame.drop(columns=[*key, ROW_NAMES], errors="ignore").astype(str).set_axis(names)
+    labels = labels.mask(labels.isin(NO_LABEL))
+    spare, lacking = names[~names.isin(ids)].unique(), ids[~ids.isin(names)]
+    _refuse_misspelt(table.name, spare, lacking)
+    if len(lacking) == len(ids):
+        raise InputError(
+            f"{table.name} names none of the items: it has {names[0]!r} where the data have names like "
+            f"{ids[0]!r}. Give a header line, and a column of the data's names."
+        )
+    labels = labels[names.isin(ids)].dropna(axis=1, how="all")
+    if labels.empty:
+        raise InputError(f"{table.name} has no labels. Add a column of them beside the names.")
+    labels = labels[~labels.reset_index(allow_duplicates=True).duplicated().to_numpy()]
+    if (repeated := labels.index[labels.index.duplicated()]).size:
+        raise InputError(f"{table.name} has rows that disagree about {repeated[0]!r}. Keep one of them.")
+    unmatched = {
+        f"In {table.name} but not in the data": spare,
+        f"In the data but not in {table.name}": lacking,
+    }
+    notes = tuple(f"{where}: {some(found)}." for where, found in unmatched.items() if len(found))
+    return Labels(labels.loc[ids[ids.isin(names)]], notes)
+
+
+def texts(associations: dict[str, Association]) -> dict[str, str]:
+    """The files of `FILE_NAMES`, from the association of each kind of label."""
+    shares = [
+        (name, *cell, items, share)
+        for name, found in associations.items()
+        for (cell, items), share in zip(found.counts.stack().items(), found.shares.stack(), strict=True)
+    ]
+    tests = [
+        (name, found.counts.to_numpy().sum(), found.p, found.floor, found.resamples)
+        for name, found in associations.items()
+    ]
+    tables = (
+        pd.DataFrame(shares, columns=["label", "group", "cluster", "items", "share"]),
+        pd.DataFrame(tests, columns=["label", "items", "p", "floor", "resamples"]),
+    )
+    return dict(zip(FILE_NAMES, map(to_tsv, tables), strict=True))
+
+
+def some(names: Iterable[str]) -> str:
+    """The first few names, and how many follow."""
+    names = list(names)
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+
+
+def _key(table: Table, ids: pd.Index) -> tuple[list[str], pd.Index]:
+    """One column, or a locus spread over several, and the name that it gives each row."""
+    keys = [columns.key_columns(table, table.columns), *([column] for column in table.columns)]
+    named = [
+        (key, pd.Index(list(map("_".join, table.frame[key].to_numpy())), dtype=str)) for key in keys if key
+    ]
+    return max(named, key=lambda pair: (ids.isin(pair[1]).sum(), pair[0] == table.columns[:1]))
+
+
+def _refuse_misspelt(source: str, spare: pd.Index, lacking: pd.Index) -> None:
+    """A spreadsheet drops the zero of 01005, and R makes it X01005. Going on would lose just those items."""
+
+    def loosely(name: str) -> str:
+        return re.sub(r"[\W_]+", ".", re.sub(r"^x?0*(?=\d)", "", name.casefold()))
+
+    wanted = {loosely(name): name for name in lacking}
+    for name in spare:
+        if loosely(name) in wanted:
+            raise InputError(
+                f"{source} has {name!r} where the data have {wanted[loosely(name)]!r}. Spell them alike; "
+                "in a spreadsheet, format the column as text."
+            )
