@@ -66,7 +66,9 @@ def fit_cohort(
     rows = {name: _failed(data) for name, data in patients.items() if isinstance(data, Failure)}
     readable = {name: data for name, data in patients.items() if not isinstance(data, Failure)}
     names = list(readable)
-    for place, answer in progress(Jobs(_packed, [(data, settings) for data in readable.values()], executor)):
+    jobs = Jobs(_packed, [(data, settings) for data in readable.values()], executor)
+    for place, answer in progress(jobs):
+        jobs.release(place)  # A large cohort's files would not all fit in memory.
         folder = Path(directory, folders[names[place]])
         rows[names[place]] = _unpack(answer, folder, force)
 

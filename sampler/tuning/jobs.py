@@ -55,13 +55,17 @@ class Jobs(Generic[T]):
         places = {future: place for place, future in enumerate(self._futures)}
         try:
             for future in as_completed(places):
-                yield places[future], _answer(future)
+                yield places.pop(future), _answer(future)
         finally:
             self.cancel()
 
     def answers(self) -> list[T | Failure | None]:
         """Without waiting. None for a job that has not ended."""
         return [_answer(future) if future.done() else None for future in self._futures]
+
+    def release(self, place: int) -> None:
+        """Let go of an answer that has been dealt with."""
+        self._futures[place] = Future()
 
     def cancel(self) -> None:
         """Drop the jobs that wait, and stop those that are under way in this process."""

@@ -120,7 +120,7 @@ def test_a_cohort_fits_each_patient_apart_and_outlives_a_bad_one(scheduler):
             reads = {"alt_counts": data.alt[:, j], "ref_counts": data.depth[:, j] - data.alt[:, j]}
             parts.append(pd.DataFrame(names | reads).assign(**{"alt_counts": -1} if patient == "bad" else {}))
     pd.concat(parts).to_csv("reads.csv", index=False)
-    command = "cohort", "reads.csv", "--iterations", "200", "--overdispersion", "none"
+    command = "cohort", "reads.csv", "--iterations", "200"
 
     done = dpscope(*command, "-o", "out")
     assert done.exit_code == 1 and "1 fit failed" in done.stderr
