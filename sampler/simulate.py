@@ -79,18 +79,17 @@ def aneuploid_tumour(
     depth: float = 400,
     precision: float | None = 300,
     altered: float | None = 0.5,
+    fractions: Any = None,
 ) -> Simulated:
-    """Regions of an impure tumour with a random clone tree. Reads are binomial if `precision` is None.
+    """Regions of an impure tumour with these cell `fractions`, or those of a random clone tree.
 
-    A share `altered` of the mutations lie in changed copy number, on any number of the major copies. With
-    None the tumour is pure and diploid, no copy number is given, and the positions are VAFs.
+    Reads are binomial if `precision` is None. A share `altered` of the mutations lie in changed copy number,
+    on any number of the major copies. With None the tumour is pure and diploid, no copy number is given, and
+    the positions are VAFs.
     """
     rng = np.random.default_rng(seed)
-    fractions = rng.dirichlet(np.full(clones, 0.7), samples).T
-    fractions[1:][fractions[1:] < 0.2 / clones] = 0
-    for clone in range(clones - 1, 0, -1):
-        fractions[rng.integers(clone)] += fractions[clone]
-    fractions /= fractions[0]
+    fractions = _clone_tree(rng, clones, samples) if fractions is None else np.array(fractions)
+    clones, samples = fractions.shape
     cluster = rng.choice(clones, items, p=rng.dirichlet(np.full(clones, 6.0)))
     carriers, copy_number = fractions[cluster], None
     vafs = carriers / 2
@@ -136,6 +135,16 @@ def traits(seed: int = 1, *, items: int = 60, dimensions: int = 13, clusters: in
     return Simulated(data, cluster + 1, positions)
 
 
+def _clone_tree(rng: np.random.Generator, clones: int, samples: int) -> np.ndarray:
+    """Each clone's cell fractions, its descendants' included. The first is the founder."""
+    fractions = rng.dirichlet(np.full(clones, 0.7), samples).T
+    fractions[fractions < 0.2 / clones] = 0
+    fractions[np.arange(clones), fractions.argmax(axis=1)] += 1 / clones  # No clone is the same as its child.
+    for clone in range(clones - 1, 0, -1):
+        fractions[rng.integers(clone)] += fractions[clone]
+    return fractions / fractions[0]
+
+
 def _counts(
     rng: np.random.Generator,
     positions: np.ndarray,
@@ -174,6 +183,8 @@ def _names(stem: str, count: int) -> list[str]:
     return [f"{stem}{number:0{width}}" for number in range(1, count + 1)]
 
 
+_REGIONS = [[1, 1, 1], [0.75, 0.3, 0.1], [0.2, 0.65, 0.85], [0.45, 0, 0], [0, 0.4, 0.1], [0, 0.15, 0.6]]
+
 EXAMPLES = {
     "tumour": Example(
         "Tumour, two samples", "Simulated: 2,000 mutations in six nested clones, at 150x.", tumour
@@ -181,7 +192,7 @@ EXAMPLES = {
     "aneuploid-tumour": Example(
         "Tumour with copy number",
         "Simulated: 600 mutations in six clones, in three impure regions, overdispersed at 400x.",
-        aneuploid_tumour,
+        partial(aneuploid_tumour, fractions=_REGIONS),
     ),
     "microdissections": Example(
         "Microdissections",

@@ -184,13 +184,20 @@ class CountsTarget(Target):
     def _tabulate(self) -> Tables:
         earlier = self._shared.tables
         cells = earlier.cells if earlier else Cells.of(self.data.alt, self.data.depth, self.copies or PLAIN)
-        # About three posterior standard deviations apart, for a cluster with a quarter of the items.
-        wanted = math.sqrt(np.multiply(*self._typical()).max() * len(self.data.ids) / 4)
-        size = max(min(max(wanted, 64), 512, TABLE_CELLS / len(cells.rows)), 32)
-        grid = Grid.of(padded(int(size)), self.prior_shape)
+        grid = Grid.of(self._grid_size(len(cells.rows)), self.prior_shape)
         table, peaks, marginals = cells.tabulate(grid, self.precision)
         alone, log_scale = marginals[cells.places].sum(axis=1), float(peaks[cells.places].sum())
         return Tables(self.precision, self.prior_shape, grid, table, cells, alone, log_scale)
+
+    def _grid_size(self, rows: int) -> int:
+        """On too coarse a grid, clusters at neighbouring points share a clone between them.
+
+        Points are three posterior standard deviations apart for a cluster with a quarter of the items, or up
+        to ten where that would be slow.
+        """
+        fine = math.sqrt(np.multiply(*self._typical()).max() * len(self.data.ids)) / 2
+        size = np.clip(TABLE_CELLS / self.data.depth.size, 0.3 * fine, fine)
+        return padded(int(max(min(max(size, 64), 1024, TABLE_CELLS / rows), 32)))
 
     def _choose(self) -> None:
         from sampler.target.dispersion import choose  # It runs chains, which need this module.

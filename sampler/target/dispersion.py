@@ -17,7 +17,7 @@ from sampler.run import fit, start
 from sampler.target.base import Learnt
 from sampler.target.counts import EMPTY_VAF, CountsTarget
 
-PILOT = {"chains": 1, "iterations": 100, "max_clusters": 64}
+PILOT = {"chains": 1, "max_clusters": 64}
 LADDER_ITEMS = 2_000
 PRECISIONS = (20, 10**7)
 DECISIVE = 15
@@ -45,7 +45,7 @@ def choose(target: CountsTarget) -> Learnt:
     # With half the reads, the binomial does not cut an overdispersed clone into pieces that fit.
     halved = copy.copy(data)
     halved.alt, halved.depth = data.alt / 2, data.depth / 2
-    found = _residuals(data, fit(halved, overdispersion="none", **settings), len(data.ids))
+    found = _residuals(data, fit(halved, overdispersion="none", iterations=50, **settings), len(data.ids))
     if found.excess > found.harmless / 2:
         pilot = _subset(data, max(LADDER_ITEMS, len(data.ids) // 10))
         ladder = list(_ladder(pilot, settings))
@@ -91,7 +91,7 @@ def _residuals(data: Counts, result: Result, all_items: int) -> Residuals:
 def _ladder(data: Counts, settings: dict[str, Any]) -> Iterator[Rung]:
     """Broaden one chain step by step. From a broad start, real clones would merge and stay merged."""
     depth = float(np.median(data.depth[data.alt > EMPTY_VAF * data.depth]))
-    run = start(data, overdispersion=PRECISIONS[1], **settings)
+    run = start(data, overdispersion=PRECISIONS[1], iterations=100, **settings)
     best = _rung(0, PRECISIONS[1], run.result())
     yield best
     for excess in 2 ** np.arange(-2, 30, 0.5):
@@ -127,7 +127,7 @@ def _rung(excess: float, precision: float, result: Result) -> Rung:
 
 
 def _within_reach(rung: Rung, likeliest: Rung) -> bool:
-    return 1 + likeliest.excess <= 1 + rung.excess <= 3 * (1 + likeliest.excess)
+    return 1 + likeliest.excess <= 1 + rung.excess <= 3.5 * (1 + likeliest.excess)
 
 
 def _cautious(ladder: list[Rung], likeliest: Rung, data: Counts) -> Rung:

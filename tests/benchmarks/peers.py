@@ -1,6 +1,6 @@
 """Runs the other tools where they are installed. Each function returns None where its tool is not.
 
-DPMUnc is found in R's library, and NDP's file of Gibbs sampler functions through NDP_SOURCE.
+DPMUnc is found in R's library, `pyclone-vi` on the PATH, and NDP's sampler functions through NDP_SOURCE.
 """
 
 import os
@@ -11,6 +11,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+
+from sampler.formats.exports import export
+from tests.benchmarks.common import process
 
 
 def _r(code, folder, **matrices):
@@ -56,3 +60,27 @@ def dpmunc_draws(data, iterations, thin):
     with tempfile.TemporaryDirectory() as folder:
         seconds = _r(code, folder, x=data.values, v=data.variances)
         return np.loadtxt(Path(folder) / "clusterAllocations.csv", delimiter=",").astype(int), seconds
+
+
+def pyclone_vi_fit(table, density, folder):
+    """Wall seconds, CPU seconds and peak MB of a fit with 40 clusters and 10 restarts."""
+    if not shutil.which("pyclone-vi"):
+        return None
+    options = "-c", 40, "-r", 10, "-d", density, "--seed", 1
+    return process("pyclone-vi", "fit", "-i", table, "-o", Path(folder) / "fit.h5", *options)[:3]
+
+
+def pyclone_vi(result, density):
+    """Its labels for the data of this result."""
+    with tempfile.TemporaryDirectory() as folder:
+        table, found = Path(folder) / "input.tsv", Path(folder) / "found.tsv"
+        table.write_text(export(result, "pyclone")["pyclone_input.tsv"])
+        if pyclone_vi_fit(table, density, folder) is None:
+            return None
+        process("pyclone-vi", "write-results-file", "-i", Path(folder) / "fit.h5", "-o", found)
+        return (
+            pd.read_csv(found, sep="\t")
+            .groupby("mutation_id")["cluster_id"]
+            .first()[result.data.ids]
+            .to_numpy()
+        )
