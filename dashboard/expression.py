@@ -10,6 +10,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.plots.mean_sd import mean_sd
+from dashboard.plots.style import INK
 from dashboard.session import Session, Source
 from dashboard.theme import Card, markup, text
 from sampler.errors import InputError
@@ -102,7 +103,7 @@ class SignatureDialog:
             title="Gene signatures",
             title_variant="h6",
             open=True,
-            sx={"& .MuiDialog-paper": {"backgroundImage": "none"}},
+            sx={"& .MuiDialog-paper": {"backgroundImage": "none"}, "& [aria-label=close]": {"color": INK}},
             show_close_button=True,
             close_on_click=True,
             width_option="lg",

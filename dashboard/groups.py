@@ -50,6 +50,7 @@ class GroupsTab(pn.viewable.Viewer):
         self._labels: Labels | None = None
         self._source: Source | None = None  # the data that the labels were read for
         self._groups: pd.Series | None = None
+        self._scene: Scene | None = None
         self._comparison: Comparison | None = None
 
     def __panel__(self) -> pn.Column:
@@ -101,8 +102,8 @@ class GroupsTab(pn.viewable.Viewer):
         if self._source is not self._session.source:
             self._labels, self._menu.visible = None, False
         groups, comparison = self._session.groups, None
-        if groups is not self._groups:
-            self._groups = groups
+        if groups is not self._groups or scene is not self._scene:
+            self._groups, self._scene = groups, scene
             self._comparisons = Background(partial(Comparison.of, scene=scene, groups=groups))
         if groups is None:
             summary = INVITATION

@@ -16,6 +16,14 @@ def test_from_expression_to_groups(dashboard):
     dashboard.press("Try a simulated example")
     expect(dialog.get_by_text("absent: interferon-unprobed")).to_be_visible()
     assert len(dashboard.column("after", "y")) > 1000
+    dashboard.press("close")
+    expect(dialog).to_be_hidden()
+    dashboard.press("From gene expression…")
+    dialog.get_by_text("Stabilise the variance").click()
+    expect(dialog.get_by_text("with no transform")).to_be_visible()
+    expect(dialog.get_by_text("After the transform")).to_have_count(0)
+    dialog.get_by_text("Stabilise the variance").click()
+    expect(dialog.get_by_text("After the transform")).to_be_visible()
 
     expression, signatures, groups, _ = example.simulate(genes=500, samples=40)
     boxes = dialog.locator("input[type=file]")
