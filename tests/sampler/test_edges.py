@@ -1,0 +1,108 @@
+"""Every extreme gives a finite answer or a clear refusal, with no warning."""
+
+import json
+
+import numpy as np
+import param
+import pytest
+
+import sampler
+from sampler import CopyNumber, Counts, InputError, Measurements, Settings, simulate
+from sampler.formats import exports, results
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+ALGORITHMS = pytest.mark.parametrize("algorithm", ["fast", "published"])
+TWO_GROUPS = np.r_[np.linspace(0, 0.1, 8), np.linspace(5, 5.1, 8)]
+HALVES = [1] * 8 + [2] * 8
+
+
+def sound(data, iterations=300, **settings):
+    result = sampler.fit(data, iterations=iterations, **settings)
+    assert np.isfinite(result.trace.to_numpy()).all()
+    assert np.isfinite(result.clusters.iloc[:, :-3].to_numpy()).all()
+    assert result.assignments["probability"].between(0, 1).all()
+    json.loads(results.files(result, exports.possible(data)[:2])["summary.json"], parse_constant=pytest.fail)
+    return result
+
+
+@ALGORITHMS
+@pytest.mark.parametrize(
+    ("data", "labels"),
+    [
+        (Counts([[3, 4]], [[9, 9]]), [1]),
+        (Counts([0], [1]), [1]),
+        (Counts([[5, 9]] * 16, [[20, 20]] * 16), [1] * 16),
+        (Counts([0] * 16, [30] * 16), [1] * 16),
+        (Counts([30] * 16, [30] * 16), [1] * 16),
+        (Counts([0] * 8 + [30] * 8, [30] * 16), HALVES),
+        (Counts([[1, 0]] * 8 + [[25, 0]] * 8, [[50, 0]] * 16), HALVES),
+        (Counts([300_000] * 8 + [305_000] * 8, [10**6] * 16), HALVES),
+        (Counts([3 * 10**8] * 8 + [4 * 10**8] * 8, [10**9] * 16), HALVES),
+        (Counts([100_000] * 8 + [400_000] * 8, [10**6] * 16, CopyNumber()), HALVES),
+        (Counts([0] * 16, [10**6] * 16, CopyNumber(1000, 1000, 0.5, 0.001, 0)), [1] * 16),
+        (Counts([0] * 8 + [900] * 8, [900] * 16, CopyNumber(1, 0, 1, 1, 0)), HALVES),
+        (Measurements(TWO_GROUPS, np.zeros(16)), HALVES),
+        (Measurements(TWO_GROUPS, np.full(16, 1e-300)), HALVES),
+        (Measurements(TWO_GROUPS * 1e150, np.full(16, 1e297)), HALVES),
+        (Measurements(TWO_GROUPS * 1e-149, np.full(16, 1e-300)), HALVES),
+        (Measurements(TWO_GROUPS * 1e300, np.ones(16)), HALVES),
+        (Measurements(np.c_[TWO_GROUPS, np.full(16, 7)], np.zeros((16, 2))), HALVES),
+        (Measurements(np.c_[TWO_GROUPS, np.full(16, np.nan)], np.zeros((16, 2))), HALVES),
+        (Measurements(np.c_[TWO_GROUPS, [1] + [np.nan] * 15], np.zeros((16, 2))), HALVES),
+    ],
+)
+def test_extreme_data_with_a_known_answer(data, labels, algorithm):
+    assert sound(data, 2000, algorithm=algorithm).labels.tolist() == labels
+
+
+@ALGORITHMS
+@pytest.mark.parametrize("samples", [1, 20])
+def test_variances_from_the_least_to_the_greatest(algorithm, samples):
+    values = np.r_[TWO_GROUPS, 2, 3][:, None].repeat(samples, 1)
+    variances = np.r_[np.geomspace(1e-300, 1e-3, 16), 1e150, 1e300][:, None].repeat(samples, 1)
+    result = sound(Measurements(values, variances), 2000, algorithm=algorithm)
+    assert result.psm()[0, 7] > 0.8 and result.psm()[0, 8] < 0.2
+    assert result.psm()[17, [0, 8]] == pytest.approx([0.45, 0.45], abs=0.15)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Counts([0, 0], [0, 0]), "no reads"),
+        (lambda: Measurements([1.0], [1.0]), "do not vary"),
+        (lambda: Measurements([[1, 2]] * 5, np.ones((5, 2))), "do not vary"),
+        (lambda: Counts([1], [2], CopyNumber(major=0)), "major"),
+        (lambda: Counts([1], [2], CopyNumber(purity=80)), "purity"),
+    ],
+)
+def test_data_without_an_answer_are_refused(make, message):
+    with pytest.raises(InputError, match=message):
+        sampler.fit(make())
+
+
+BOUNDS = [
+    (name, end)
+    for name in Settings().as_dict()
+    if not isinstance(Settings.param[name], param.Selector | param.Boolean)
+    for end in Settings.param[name].bounds
+    if end < 10**9 or name == "seed"
+]
+
+
+@ALGORITHMS
+@pytest.mark.parametrize(("name", "end"), BOUNDS)
+def test_every_setting_at_its_bounds(name, end, algorithm):
+    for example in (simulate.tumour(items=30), simulate.traits(items=20)):
+        result = sound(example.data, **{"algorithm": algorithm, "overdispersion": "none", name: end})
+        assert result.labels.max() <= result.settings.max_clusters
+
+
+def test_thinning_that_leaves_no_draw_is_refused():
+    with pytest.raises(InputError, match="thin"):
+        sampler.fit(simulate.traits().data, thin=10**9)
+
+
+def test_ten_million_iterations_keep_a_fixed_number_of_draws():
+    run = sampler.start(Counts([1, 9], [20, 20]), iterations=10**7, chains=1, split_merge=False)
+    [chain] = run.result().snapshot.chains
+    assert chain.iteration == 10**7 and 2500 <= len(chain.draws) <= 5000 and len(chain.history) <= 2048
