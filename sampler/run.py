@@ -55,7 +55,7 @@ class Run:
         self._rate = 0.0
         with self._changed:
             if saved is None:
-                self._begin(_checked_target(data, settings))
+                self._begin(checked_target(data, settings))
             else:
                 self._target, self._chains, self._changes = saved.target, list(saved.chains), saved.changes
                 self._seconds = [saved.sampling_seconds] * len(saved.chains)
@@ -117,7 +117,7 @@ class Run:
         """
         with self._changed:
             asked = self._asked.replace(**settings)
-            target = _checked_target(self._target.data, asked, self._target.learnt)
+            target = checked_target(self._target.data, asked, self._target.learnt)
             old, new = self._target.settings.as_dict(), target.settings.as_dict()
             changed = {name: value for name, value in new.items() if value != old[name]}
             self._asked = asked
@@ -248,7 +248,7 @@ class Run:
         return algorithm
 
 
-def _checked_target(data: Data, asked: Settings, learnt: Learnt | None = None) -> Target:
+def checked_target(data: Data, asked: Settings, learnt: Learnt | None = None) -> Target:
     settings = asked.resolved(data)
     if settings.thin:
         after_burn_in = settings.iterations - int(settings.burn_in * settings.iterations)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dashboard.commands.inputs import input_options, take_input_options
+from dashboard.commands.labels import label_files, labels_option, load_labels
 from dashboard.commands.options import output_options, settings_options
 from dashboard.commands.runs import paused_run
 
@@ -31,17 +32,26 @@ INTERRUPTED = 130
     type=click.Choice(["pyclone", "pairtree", "arviz"]),
     help="Also write the files that this tool reads. May be repeated.",
 )
+@labels_option
 @settings_options
-def fit(files: tuple[str, ...], output: str, force: bool, export: tuple[str, ...], **options: Any) -> None:
+def fit(
+    files: tuple[str, ...],
+    output: str,
+    force: bool,
+    export: tuple[str, ...],
+    labels: str | None,
+    **options: Any,
+) -> None:
     """Cluster your files, or continue a saved run, and write the results to a folder."""
-    from sampler.formats import exports, folder, results
+    from sampler.formats import exports, folder, reading, results
 
     run = paused_run(files, take_input_options(options), options)
     data = run.snapshot().data
     for layout in export:
         exports.check(layout, data)
+    known = load_labels(labels, data)
     folder.check_writable(output, force, results.FILE_NAMES)
-    click.echo("Items: {:,}. Samples: {:,}.".format(*data.shape), err=True)
+    click.echo("\n".join(reading.describe(data)), err=True)
 
     checkpoint = Path(output) / results.CHECKPOINT
     try:
@@ -59,8 +69,9 @@ def fit(files: tuple[str, ...], output: str, force: bool, export: tuple[str, ...
 
     result, complete = run.result(), run.snapshot().status == "finished"
     stale = [name for name in results.FILE_NAMES if complete or name != results.CHECKPOINT]
-    folder.write_files(output, results.files(result, export), True, stale)
+    contents = {**results.files(result, export)}
     click.echo(_summary(result))
+    folder.write_files(output, contents | label_files(known, result), True, stale)
     click.echo(f"Results are in {output}")
     if not complete:
         raise SystemExit(INTERRUPTED)

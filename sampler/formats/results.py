@@ -21,7 +21,7 @@ SAVED_RUN = f"run{saved.SUFFIX}"
 CHECKPOINT = f"checkpoint{saved.SUFFIX}"
 FILE_NAMES = (
     *("assignments.tsv", "clusters.tsv", "fitted.tsv", "trace.tsv", "psm.tsv", "summary.json"),
-    *(SAVED_RUN, CHECKPOINT, "report.html", *chain(*exports.NAMES.values())),
+    *(SAVED_RUN, CHECKPOINT, "report.html", "groups.tsv", "fisher.tsv", *chain(*exports.NAMES.values())),
 )
 """All that `fit` may write. An earlier run's file would pass for one of a later run's."""
 MAX_PSM_ITEMS = 2_000

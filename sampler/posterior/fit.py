@@ -30,8 +30,8 @@ def check(target: Target, labels: np.ndarray, positions: np.ndarray) -> Fit:
     """From labels that count from 0, and one position for each cluster."""
     values, samples = target.data.values, target.data.samples
     measured = ~np.isnan(values)
-    means, variances = target.predicted(positions[labels])
-    tails = target.tails(means, variances)
+    means, deviations = target.predicted(positions[labels])
+    tails = target.tails(means, deviations)
     flagged = tails.min(axis=1) < POOR_FIT / measured.sum()
 
     notes = np.where(measured.any(axis=1), "", "not measured in any sample").astype(object)
@@ -39,13 +39,16 @@ def check(target: Target, labels: np.ndarray, positions: np.ndarray) -> Fit:
         notes[i] = f"fits its cluster badly in {samples[j]}: {values[i, j]:.3g} against {means[i, j]:.3g}"
 
     sizes, cells = np.bincount(labels), np.bincount(labels, measured.sum(axis=1))
-    with np.errstate(all="ignore"):
-        observed, expected = (
-            np.bincount(labels, np.nansum(squares, axis=1)) / cells
-            for squares in ((values - means) ** 2, variances)
+
+    def root_mean_square(table: np.ndarray) -> np.ndarray:
+        unit = np.nanmax(abs(table)) or 1  # Squares of the values themselves could overflow.
+        return unit * np.sqrt(np.bincount(labels, np.nansum((table / unit) ** 2, axis=1)) / cells)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        observed = np.where(
+            sizes > 1, root_mean_square(values - means) * np.sqrt(sizes / (sizes - 1)), np.nan
         )
-        observed = np.where(sizes > 1, observed * sizes / (sizes - 1), np.nan)
-    return Fit(means, notes, flagged, np.sqrt(observed), np.sqrt(expected))
+        return Fit(means, notes, flagged, observed, root_mean_square(deviations))
 
 
 def fitted_table(data: Data, labels: np.ndarray, fit: Fit) -> pd.DataFrame:

@@ -68,11 +68,11 @@ class Target(ABC):
 
     @abstractmethod
     def predicted(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The N x M means and variances of `data.values`, given the position of each item's cluster."""
+        """The N x M means and standard deviations of `data.values`, given the position of each item's cluster."""
 
-    def tails(self, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    def tails(self, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
         """Two-sided p-values of `data.values`, given what was `predicted`."""
-        return 2 * ndtr(-np.nan_to_num(abs(self.data.values - means) / np.sqrt(variances)))
+        return 2 * ndtr(-np.nan_to_num(abs(self.data.values - means) / deviations))
 
     def first_state(self, rng: Generator) -> State:
         clusters = max(1, min(int(0.8 * self.settings.max_clusters), len(self.data.ids) // 2))

@@ -155,9 +155,9 @@ class CountsTarget(Target):
         means, depth = self.centres(positions).astype(float), self.data.depth
         if self.copies:
             means = nearest_vafs(self.data.values, means, self.copies)
-        return means, means * (1 - means) / np.where(depth > 0, self._worth(depth), np.nan)
+        return means, np.sqrt(means * (1 - means) / np.where(depth > 0, self._worth(depth), np.nan))
 
-    def tails(self, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    def tails(self, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
         """Exact for the binomial. A beta-binomial is taken as a binomial of the same variance."""
         depth = self._worth(self.data.depth)
         alt = np.nan_to_num(self.data.values) * depth

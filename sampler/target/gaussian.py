@@ -81,7 +81,7 @@ class GaussianTarget(Target):
 
     def predicted(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         noise = self.data.variances * (not self.settings.ignore_uncertainty)
-        return self.centres(positions), self.spreads(positions) ** 2 + noise
+        return self.centres(positions), np.hypot(self.spreads(positions), np.sqrt(noise))
 
 
 def _scale(data: Data, standardise: str) -> Learnt:

@@ -11,7 +11,7 @@ import pandas as pd
 from sampler.data import Data
 from sampler.errors import InputError
 from sampler.posterior.matching import ari
-from sampler.run import _checked_target
+from sampler.run import checked_target
 from sampler.settings import Settings
 from sampler.tuning.comparison import Outcome
 from sampler.tuning.jobs import Failure, Jobs
@@ -35,9 +35,9 @@ class Sweep:
     ) -> None:
         self.data, self.vary = data, {name: list(values) for name, values in vary.items()}
         self.cells = [dict(zip(self.vary, cell, strict=True)) for cell in product(*self.vary.values())]
-        learnt = _checked_target(data, settings).learnt
+        learnt = checked_target(data, settings).learnt
         asked = [
-            _checked_target(data, settings.replace(**cell), learnt).settings for cell in ({}, *self.cells)
+            checked_target(data, settings.replace(**cell), learnt).settings for cell in ({}, *self.cells)
         ]
         _check(self.vary, asked[1:])
         # The unvaried settings come first, and are fitted once even if they are also a cell.
