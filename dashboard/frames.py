@@ -33,7 +33,10 @@ class Follower(Protocol):
 
 
 class FrameLoop:
-    """Keeps one frame in flight: nothing else stops a slow browser from falling ever further behind."""
+    """Keeps one frame in flight: nothing else stops a slow browser from falling ever further behind.
+
+    Bokeh's models are changed here alone, where the document's lock is held.
+    """
 
     def __init__(
         self, session: Session, status: StatusLine, live: LiveTab, followers: list[Follower]
@@ -41,6 +44,7 @@ class FrameLoop:
         self._session, self._status, self._live, self._followers = session, status, live, followers
         self._diagnostics = Background(diagnose, rest=1)
         self._scene: Scene | None = None
+        self._run: object = None
         self._drawn: tuple = ()
         self._selected: object = None
         self._sent_at = 0.0
@@ -48,14 +52,14 @@ class FrameLoop:
     def start(self, document: Document) -> None:
         self._document = document
         # Panel's own periodic callback toggles the busy flag, which makes the Material page render again.
-        document.add_periodic_callback(self._tick, PERIOD_MS)  # type: ignore[arg-type]  # Bokeh awaits it
+        document.add_periodic_callback(self.tick, PERIOD_MS)  # type: ignore[arg-type]  # Bokeh awaits it
 
-    async def _tick(self) -> None:
+    async def tick(self) -> None:
         session, live = self._session, self._live
         in_flight = self._status.painted != self._status.sent
         if session.run is None or (in_flight and time.monotonic() - self._sent_at < ECHO_SECONDS):
             return
-        snapshot, selected = session.run.snapshot(), session.selected
+        run, snapshot = session.run, session.run.snapshot()
         if snapshot.status == "compiling":
             # A frame's own kernels would queue behind the compiler, and the page with them.
             with self._batch():
@@ -66,18 +70,23 @@ class FrameLoop:
         if self._scene is None or self._scene.data is not snapshot.data:
             self._scene = await asyncio.to_thread(Scene, snapshot.data)
             with self._batch():
-                live.open(self._scene)
+                live.open(self._scene, edited=run is self._run)
+            self._run = run
+            if snapshot.data is not session.source.data:
+                return
+        selected = session.selected
         diagnostics = self._diagnostics.recent(snapshot)
         with self._batch():
             session.status = snapshot.status
             for follower in self._followers:
                 follower.follow(snapshot, self._scene)
-            live.aim()
+            live.aim(session.groups)
 
         wanted = moment(snapshot), snapshot.status, live.view, live.shown, id(diagnostics)
         if wanted == self._drawn and selected is self._selected:
             return
         self._drawn, self._selected = wanted, selected
+        snapshot = live.staged(snapshot)
         picture = await asyncio.to_thread(live.compose, snapshot, selected) if live.shown else None
         with self._batch():
             if picture:

@@ -1,32 +1,46 @@
 """The Live tab: five plots of the run as it goes, sharing one view, one palette and one selection."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.events import SelectionGeometry, Tap
-from bokeh.models import Plot, Row
+from bokeh.models import Plot
 
+from dashboard.board import Board
+from dashboard.learn.editor import Editor, Successor
+from dashboard.legend import Legend
 from dashboard.plots.alpha import Alpha
 from dashboard.plots.arrows import Arrows
 from dashboard.plots.counts import Counts
 from dashboard.plots.hypercube import Hypercube
+from dashboard.plots.labels import Labels
 from dashboard.plots.plane import Plane
 from dashboard.plots.similarity import Similarity
-from dashboard.plots.style import shades, window
+from dashboard.plots.style import FADED, shades, window
 from dashboard.plots.trace import Timeline
 from dashboard.scene import Scene
 from dashboard.session import Session
-from dashboard.theme import Card
 from sampler.models.concentration import Concentration
 from sampler.posterior.diagnostics import Diagnostics
 from sampler.posterior.live import Frame
 from sampler.posterior.projection import Axis
 from sampler.snapshot import Snapshot
+from sampler.state import State
+
+COUNTS = (
+    "A line for each chain; burn-in is shaded and a change of prior is dashed red. "
+    "Beside it, the posterior (bars) and the prior (line), each scaled to its peak."
+)
+ALPHA = (
+    "Larger α opens new clusters more readily. Draws below 0.001 lie on the dotted floor. "
+    "Posterior (bars) and prior (line)."
+)
 
 
 @dataclass(frozen=True)
@@ -34,12 +48,16 @@ class Picture:
     """The costly part of a frame."""
 
     frame: Frame
-    shades: np.ndarray
+    shades: np.ndarray  # by cluster
+    marks: np.ndarray  # the hypercube's shades, by cluster or by label
     image: dict[str, list] | None
     kept: np.ndarray
+    agreement: float
 
 
 class LiveTab(pn.viewable.Viewer):
+    scene: Scene
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -47,16 +65,32 @@ class LiveTab(pn.viewable.Viewer):
         self.counts, self.alpha = Counts(), Alpha()
         self.shown = True
         self._frame: Frame | None = None
-        self._plane: tuple[Axis, Axis | None] | None = None
+        self._axes: tuple[Axis, Axis | None] | None = None
+        self._look: tuple = ()
+        self._labels: Labels | None = None
+        self.board, self.legend, self.editor = Board(), Legend(), Editor(session, self.hypercube)
+        self.raw_labels = False
+        """Colour clusters by their numbers in the sampler, as nobody should but to see why."""
+        self.interlude: tuple[State, State] | None = None
+        """A state of the first chain, and one from within its next iteration to show in its place."""
 
-        menu = {"size": "small", "width": 190, "margin": (0, 4), "sx": {"& .MuiSelect-select": {"py": "5px"}}}
+        menu = {
+            "size": "small",
+            "width": 150,
+            "margin": (0, 3),
+            "sx": {"& .MuiSelect-select": {"py": "5px", "pl": "9px", "fontSize": 12.5}},
+        }
         self._across, self._up = pmui.Select(label="Across", **menu), pmui.Select(label="Up", **menu)
-        self._hide_burn_in = pmui.Switch(label="Hide burn-in", size="small", width=125, margin=(2, 0, 0, 14))
+        self._hide_burn_in = pmui.Switch(label="Hide burn-in", size="small", width=118, margin=(2, 0, 0, 8))
         self.toolbar = pn.Row(self._across, self._up, self._hide_burn_in)
 
-        self._hypercube_card = Card("VAF hypercube", _pane(self.hypercube.figure))
-        self._arrows_card = Card("Uncertainty arrows", _pane(self.arrows.figure))
-        self._similarity_card = Card("Posterior similarity", _pane(self.similarity.figure))
+        counts, alpha = self.counts, self.alpha
+        self.board.add("Items", self.hypercube.figure)
+        self.board.add("Uncertainty arrows", self.arrows.figure)
+        self.board.add("Posterior similarity", self.similarity.figure)
+        figures = counts.figure, counts.margin, counts.sizes, counts.sticks
+        self.board.add("Cluster counts", *figures, caption=COUNTS, share=1.25)
+        self.board.add("Concentration α", alpha.figure, alpha.margin, caption=ALPHA)
 
         self._selects(self.hypercube.figure, self.hypercube.items_in)
         self._selects(self.arrows.figure, self.arrows.items_in)
@@ -64,64 +98,74 @@ class LiveTab(pn.viewable.Viewer):
         self._selects(self.counts.sizes, self._clusters_in)
 
     def __panel__(self) -> pn.Column:
-        counts = Card(
-            "Cluster counts",
-            _pane(self.counts.figure, self.counts.margin, self.counts.sizes, self.counts.sticks),
-            caption="A line for each chain; burn-in is shaded and a change of prior is dashed red. "
-            "Beside it, the posterior (bars) and the prior (line), each scaled to its peak.",
-            share=1.25,
-        )
-        alpha = Card(
-            "Concentration α",
-            _pane(self.alpha.figure, self.alpha.margin),
-            caption="Larger α opens new clusters more readily. Draws below 0.001 lie on the dotted floor. "
-            "Posterior (bars) and prior (line).",
-        )
-        top = self._hypercube_card, self._arrows_card, self._similarity_card
-        return pn.Column(
-            pn.Row(*top, sizing_mode="stretch_both", styles={"flex": "1.45 1 0"}),
-            pn.Row(counts, alpha, sizing_mode="stretch_both", styles={"flex": "1 1 0"}),
-            sizing_mode="stretch_both",
-        )
+        return pn.Column(self.legend, self.board, sizing_mode="stretch_both", styles={"min-height": "0"})
 
     @property
     def view(self) -> tuple:
         """Changes whenever the same draws would give another picture."""
-        return self._across.value, self._up.value, self._hide_burn_in.value, window(self.hypercube.figure)
+        switches = self._hide_burn_in.value, self.legend.colouring.value, self.raw_labels, self.editor.active
+        return self._look, switches, self.board.plots, id(self.interlude), window(self.hypercube.figure)
 
-    def open(self, scene: Scene) -> None:
+    def staged(self, snapshot: Snapshot) -> Snapshot:
+        first, *others = snapshot.chains
+        if self.interlude is None or self.interlude[0] is not first.state:
+            return snapshot
+        return replace(snapshot, chains=(replace(first, state=self.interlude[1]), *others))
+
+    def open(self, scene: Scene, edited: bool = False) -> None:
+        """Edited data keep the colours, the axes and the zoom of those before."""
+        if edited:
+            scene.tracker = Successor(scene.data, self.scene.tracker)
+        else:
+            self.counts.forget_scales()
+            options = {axis.name: axis for axis in scene.axes}
+            several = len(scene.axes) > 1
+            self._across.param.update(options=options, value=scene.axes[0], visible=several)
+            self._up.param.update(options=options, value=scene.axes[several], visible=several)
         self.scene, self._frame = scene, None
-        self.counts.forget_scales()
-        options = {axis.name: axis for axis in scene.axes}
-        several = len(scene.axes) > 1
-        self._across.param.update(options=options, value=scene.axes[0], visible=several)
-        self._up.param.update(options=options, value=scene.axes[several], visible=several)
 
-    def aim(self) -> None:
-        """Turn the two scatter plots to the chosen axes."""
+    def aim(self, groups: pd.Series | None) -> None:
+        """Turn the two scatter plots to the chosen axes, and mark the items with these labels."""
         scene = self.scene
-        chosen = self._across.value, self._up.value if len(scene.axes) > 1 else None
-        if chosen != self._plane:
-            self._plane, plane = chosen, Plane(scene.values, scene.variances, *chosen)
-            self.hypercube.show(plane, scene.names)
-            self.arrows.show(plane, scene.names)
+        if groups is not (self._labels and self._labels.groups):
+            self._labels = None if groups is None else Labels(groups)
+            self.legend.list_labels(self._labels)
+        axes = self._across.value, self._up.value if len(scene.axes) > 1 else None
+        if (look := (scene, axes, self._labels, self.board.scale)) != self._look:
+            plane = Plane(scene.values, scene.variances, *axes)
+            for plot in (self.hypercube, self.arrows):
+                plot.show(plane, scene.names, self._labels, self.board.scale)
+                if axes != self._axes:
+                    plot.fit()
+            self._look, self._axes = look, axes
+            self.board.enlarge()
+        self.editor.draw()
 
     def compose(self, snapshot: Snapshot, selected: np.ndarray | None) -> Picture:
         """Changes no Bokeh model, so it can run off the event loop."""
-        frame = self.scene.tracker.frame(snapshot)
-        shade = shades(frame.colours, selected)
-        image = self.hypercube.rasterise(shade, selected) if self.hypercube.shaded else None
-        return Picture(frame, shade, image, snapshot.kept_trace())
+        frame, labels = self.scene.tracker.frame(snapshot), self._labels
+        if self.raw_labels:
+            state = snapshot.chains[0].state
+            frame = frame._replace(colours=state.sticks[state.labels], clusters=state.sticks)
+        marks = shade = shades(frame.colours, selected)
+        if labels and self.legend.colouring.value:
+            marks = np.where(shade == FADED, shade, labels.shades)
+        image = self.hypercube.rasterise(marks, selected) if self.hypercube.shaded else None
+        agreement = labels.agreement(frame.colours) if labels else np.nan
+        return Picture(frame, shade, marks, image, snapshot.kept_trace(), agreement)
 
     def draw(self, snapshot: Snapshot, picture: Picture, diagnostics: Diagnostics | None) -> None:
         self._frame = frame = picture.frame
         clusters, subset = shades(frame.clusters), picture.shades[frame.subset]
-        self.hypercube.draw_items(picture.shades, picture.image)
+        self.hypercube.draw_items(picture.marks, picture.image)
         self.hypercube.draw_clusters(frame.positions, frame.sizes)
         self.arrows.draw_items(frame.subset, frame.latents, subset)
         self.arrows.draw_clusters(frame.positions, frame.spreads, clusters)
         self.similarity.draw(frame.psm, frame.linkage, frame.order, subset, self.scene.names[frame.subset])
-        lit = np.isin(clusters, picture.shades)
+        self.similarity.draw_labels(self._labels.shades[frame.subset] if self._labels else None)
+        if self._labels:
+            self.legend.draw(picture.agreement)
+        lit = np.bincount(picture.shades, minlength=FADED)[clusters] > 0
         self.counts.draw_sizes(frame.clusters, frame.sizes, shades(frame.clusters, lit))
         state = snapshot.chains[0].state
         self.counts.draw_sticks(state.stick_weights[: snapshot.settings.max_clusters], state.sticks, clusters)
@@ -150,12 +194,16 @@ class LiveTab(pn.viewable.Viewer):
         total, items = len(self.scene.names), "mutations" if self.scene.counts else "items"
         some = f"{shown:,} of {total:,} {items}" if shown < total else f"all {total:,} {items}"
         latent = "mean VAF" if self.scene.counts else "latent position"
-        self._hypercube_card.explain(
-            f"{total:,} {items} by current cluster; rings mark the clusters' positions. Drag to select.",
-            title="VAF hypercube" if self.scene.counts else "Measurements",
+        cards, flat = self.board.cards, self.hypercube.plane.up is None
+        by = "label" if self._labels and self.legend.colouring.value else "current cluster"
+        use = "Click to add a point; drag to move one." if self.editor.active else "Drag to select."
+        cards["hypercube"].explain(
+            f"{total:,} {items} by {by}; rings mark the clusters' positions. {use}",
+            title=f"VAF {'histogram' if flat else 'hypercube'}" if self.scene.counts else "Measurements",
         )
-        self._arrows_card.explain(f"From {latent} ○ to observation ● ± 1 SE, for {some}. Clusters at 2 SD.")
-        self._similarity_card.explain(f"How often two share a cluster, for {some}. Hover for names.")
+        cards["arrows"].explain(f"From {latent} ○ to observation ● ± 1 SE, for {some}. Clusters at 2 SD.")
+        strips = "Clusters above, labels beside." if self._labels else "Hover for names."
+        cards["similarity"].explain(f"How often two share a cluster, for {some}. {strips}")
 
     def _selects(self, figure: Plot, items_in: Callable[[dict[str, float]], np.ndarray]) -> None:
         def select(event: Any) -> None:
@@ -172,11 +220,6 @@ class LiveTab(pn.viewable.Viewer):
     def _clusters_in(self, box: dict[str, float]) -> np.ndarray:
         assert self._frame is not None
         return np.isin(self._frame.colours, self.counts.clusters_in(box))
-
-
-def _pane(*figures: Plot) -> pn.pane.Bokeh:
-    row = Row(children=list(figures), sizing_mode="stretch_both")
-    return pn.pane.Bokeh(row, sizing_mode="stretch_both", margin=0)
 
 
 @lru_cache(maxsize=32)

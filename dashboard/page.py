@@ -1,43 +1,57 @@
 """The page for one browser tab: its parts, put together and set going."""
 
+from collections.abc import Mapping
+from functools import partial
+
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.io import curdoc
 
+from dashboard import address
 from dashboard.chooser import DataChooser
 from dashboard.expression import ExpressionBox
 from dashboard.form import SettingsForm
 from dashboard.frames import STARTING, Follower, FrameLoop
 from dashboard.groups import GroupsTab
+from dashboard.learn.guide import Guide
+from dashboard.learn.tab import LearnTab
+from dashboard.learn.tools import Tools
 from dashboard.live import LiveTab
 from dashboard.results import ResultsTab
 from dashboard.session import Session, Source
 from dashboard.theme import ASSETS, PAGE_STYLE, THEME, markup, text
 from dashboard.transport import Transport
 from dashboard.tune.tab import TuneTab
-from dashboard.widgets import StatusLine
+from dashboard.widgets import StatusLine, Window
 from sampler.data import Data
+from sampler.errors import InputError
 from sampler.settings import Settings
 
 
 def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Page:
-    """The dashboard on these data, or on the tumour example."""
+    """The dashboard on the example in its address, or on these data, or on the tumour."""
     pn.extension("tabulator")
     session = Session(settings or Settings())
     status = StatusLine(fields=STARTING, sizing_mode="stretch_width", margin=(0, 8, 0, 84))
     live = LiveTab(session)
+    guide = Guide(session, live)
     others: dict[str, Follower] = {
         "Results": ResultsTab(session),
         "Groups": GroupsTab(session),
         "Tune": TuneTab(session),
+        "Learn": LearnTab(guide),
     }
-
-    def first() -> Source:
-        return Source.simulate("tumour") if data is None else Source(data, "From the command line")
+    window = Window(type_scale=live.board.param.scale, key=live.legend.param.key, width=0, margin=0)
+    arguments = pn.state.session_args
 
     async def start() -> None:
-        await session.load(first)
+        await open_address(session, arguments, data)
 
+    def keep_address(*_: object) -> None:
+        assert session.run is not None
+        window.query = address.query(session.source, session.run.snapshot().asked)
+
+    session.param.watch(keep_address, ["source", "settings"])
     FrameLoop(session, status, live, list(others.values())).start(curdoc())
 
     # A bare GET builds the page too, so sampling waits until a browser has loaded it.
@@ -45,7 +59,7 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
     pn.state.on_session_destroyed(lambda _: session.close())
 
     sidebar = pn.Column(
-        DataChooser(session),
+        _chooser(session),
         ExpressionBox(session),
         Transport(session),
         SettingsForm(session),
@@ -57,20 +71,59 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
         logo=ASSETS / "logo.svg",
         favicon=ASSETS / "logo.svg",
         site_url="",
-        header=[status],
+        header=[status, window],
         sidebar=[sidebar],
-        main=[_problem(session), _tabs(session, live, others)],
+        main=[_problem(session), _tabs(session, live, guide, others)],
         sidebar_width=316,
+        sidebar_open=live.board.param.scale.rx() == 1,
         busy_indicator=None,
         theme_config=THEME,
         sx=PAGE_STYLE,
     )
 
 
-def _tabs(session: Session, live: LiveTab, others: dict[str, Follower]) -> pn.Column:
-    slim = {"& .MuiTabs-root, & .MuiTab-root": {"minHeight": 42, "fontSize": 14}}
+async def open_address(session: Session, arguments: Mapping[str, list[bytes]], data: Data | None) -> None:
+    """Open what the address asks for. If it is refused, say why, and open the page as if it were bare."""
+
+    def source(link: address.Link) -> Source:
+        if link.example or data is None:
+            return Source.simulate(link.example or "tumour", **link.options)
+        return Source(data, "From the command line")
+
+    try:
+        link = address.parse(arguments)
+        if await session.load(partial(source, link), link.settings) or not arguments:
+            return
+        problem = session.problem
+    except InputError as error:
+        problem = str(error)
+    if problem and await session.load(partial(source, address.parse({}))):
+        session.problem = f"The address was not followed. {problem}"
+
+
+def _chooser(session: Session) -> DataChooser:
+    """An address or a lesson can set an example's options too, and the dials must follow."""
+    chooser = DataChooser(session)
+
+    def follow(_: object) -> None:
+        for name, value in session.source.options.items():
+            chooser._options[name].value = value
+
+    session.param.watch(follow, "source")
+    return chooser
+
+
+def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, Follower]) -> pn.Column:
+    slim: dict[str, dict] = {
+        "& .MuiTabs-root, & .MuiTab-root": {"minHeight": 42, "minWidth": 0, "fontSize": 14}
+    }
+    slim["& .MuiTab-root"] = {"px": "13px"}
+    tools = Tools(session, live)
+    teach = pmui.Toggle.from_param(tools.param.opened, label="Teach", size="small", variant="outlined")
+    live.toolbar.append(teach)
+    teach.param.update(margin=(0, 2, 0, 4), sx={"py": "3px"})
     tabs = pmui.Tabs(
-        ("Live", live),
+        ("Live", pn.Column(guide, tools, live, sizing_mode="stretch_both")),
         *others.items(),
         sizing_mode="stretch_both",
         margin=(0, 6, 4, 6),
@@ -89,6 +142,8 @@ def _tabs(session: Session, live: LiveTab, others: dict[str, Follower]) -> pn.Co
         selected = 0 if session.selected is None else int(session.selected.sum())
         selection.param.update(label=f"{selected:,} selected", visible=selected > 0)
 
+    guide.param.watch(lambda event: event.new and tabs.param.update(active=0), "lesson")
+    guide.param.watch(lambda _: tabs.param.update(active=len(others)), "completed")
     tabs.param.watch(switch, "active")
     session.param.watch(count, "selected")
     beside_the_tabs = {"position": "absolute", "top": "11px", "right": "8px", "z-index": "1"}

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import param
 
 import sampler
@@ -18,6 +19,9 @@ from sampler.simulate import EXAMPLES
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 400, 700, 1_000, 1_500, 3_000, None)
 """Iterations a second for each chain. None is flat out."""
 WATCHING_SECONDS = 30
+OPTIONS: dict[str | None, dict[str, float]] = {"three-clusters": {"uncertainty": 5, "noise": 4}}
+"""What the page lets one change in an example, with the defaults."""
+MOST_OPTION = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +32,16 @@ class Source:
     title: str
     example: str | None = None
     options: dict[str, float] = field(default_factory=dict)
+    truth: pd.Series | None = None
+    edited: bool = False
 
     @classmethod
     def simulate(cls, example: str, **options: Any) -> "Source":
-        return cls(EXAMPLES[example].make(**options).data, EXAMPLES[example].title, example, options)
+        options = OPTIONS.get(example, {}) | options
+        made = EXAMPLES[example].make(**options)
+        truth = pd.Series(made.truth, made.data.ids, name="Truth").astype(str)
+        truth = truth.str.zfill(len(str(made.truth.max())))  # so that they sort as numbers
+        return cls(made.data, EXAMPLES[example].title, example, options, truth)
 
 
 Opening = tuple[Source, sampler.Run, dict[str, Any]]
@@ -56,19 +66,21 @@ class Session(param.Parameterized):
         self._chosen: dict[str, Any] = {}
         self._request: object = None
 
-    async def load(self, read: Callable[[], Source]) -> bool:
+    async def load(
+        self, read: Callable[[], Source], settings: dict[str, Any] | None = None, paused: bool = False
+    ) -> bool:
         """Read and start off the event loop. False if the data are refused, or have been superseded."""
 
         def prepare() -> Opening:
             source = read()
             # What was chosen for other data would be a silent surprise, so only a variant keeps it.
             variant = bool(source.example and self.source and self.source.example == source.example)
-            chosen = self._chosen if variant else {}
+            chosen = dict(settings or (self._chosen if variant else {}))
             run = self._paused_run(source.data, chosen)
             run.pace = self.pace if variant else _watchable(run) if source.example else None
             return source, run, chosen
 
-        return await self._open(prepare, paused=False)
+        return await self._open(prepare, paused)
 
     async def open_saved(self, upload: Upload) -> bool:
         """As `load`, for a saved run, which stays paused where it was saved."""
@@ -117,6 +129,17 @@ class Session(param.Parameterized):
         self.settings = self.run.snapshot().settings
         # A refusal leaves the settings as they were, and the widgets must still go back to them.
         self.param.trigger("settings")
+
+    def edit(self, data: Data) -> None:
+        """Go on with items changed or appended. New ones have no label."""
+        assert self.run is not None
+        self.run.edit(data)
+        truth = None if self.source.truth is None else self.source.truth.reindex(data.ids)
+        groups = self.groups
+        if groups is not None:
+            groups = truth if groups is self.source.truth else groups.reindex(data.ids)
+        source = replace(self.source, data=data, truth=truth, edited=True)
+        self.param.update(source=source, groups=groups, selected=None, problem="")
 
     def command(self, name: str) -> None:
         """Call the run's resume, pause, step, restart or stop."""

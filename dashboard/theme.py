@@ -1,6 +1,7 @@
 """The look of the page: its files, its Material theme, and its pieces of static text."""
 
 import html
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,15 @@ PAGE_STYLE = {
     "& .main": {"backgroundImage": "linear-gradient(#6f86a31a, #6f86a31a)"},
     "& .main-content": {"height": "100%", "minHeight": 0},
 }
+SURFACE = {
+    "border": "1px solid #7f8b9948",
+    "border-radius": "10px",
+    "background": "var(--panel-surface-color)",
+}
+SAVE = (
+    '<button class="save" data-saves="{}" data-keyed="{}" title="Save as an image">'
+    '<svg viewBox="0 0 16 16"><path d="M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10"/></svg></button>'
+)
 
 
 def markup(template: str, *texts: object) -> str:
@@ -44,21 +54,23 @@ def heading(title: str) -> pn.pane.HTML:
 
 
 class Card(pn.Column):
-    """A titled box that takes `share` parts of its row, with a caption that says how to read it."""
+    """A titled box that takes `share` parts of its row, with a caption that says how to read it.
 
-    def __init__(self, title: str, *content: Any, caption: str = "", share: float = 1) -> None:
+    `saves` names the Bokeh plots in it that a button in its corner saves as one image.
+    """
+
+    def __init__(
+        self, title: str, *content: Any, caption: str = "", share: float = 1, saves: Sequence[str] = ()
+    ) -> None:
         self._title, self._header = title, text(margin=(0, 4))
+        self._save = markup(SAVE, " ".join(saves), "yes" * (len(saves) == 1)) if saves else ""
         self.explain(caption)
-        styles = {
-            "flex": f"{share} 1 0",
-            "min-width": "0",
-            "min-height": "0",
-            "padding": "10px 8px 4px",
-            "border": "1px solid #7f8b9948",
-            "border-radius": "10px",
-            "background": "var(--panel-surface-color)",
-        }
-        super().__init__(self._header, *content, margin=4, sizing_mode="stretch_both", styles=styles)
+        styles = {"flex": f"{share} 1 0", "min-width": "0", "min-height": "0", "padding": "10px 8px 4px"}
+        super().__init__(
+            self._header, *content, margin=4, sizing_mode="stretch_both", styles=styles | SURFACE
+        )
 
     def explain(self, caption: str, title: str = "") -> None:
-        self._header.object = markup("<h2>{}</h2><small>{}</small>", title or self._title, caption)
+        """The title stays as it is unless one is given."""
+        self._title = title or self._title
+        self._header.object = self._save + markup("<h2>{}</h2><small>{}</small>", self._title, caption)

@@ -12,17 +12,20 @@ class Transport(pn.viewable.Viewer):
         super().__init__()
         self._session = session
 
-    def __panel__(self) -> pn.Column:
+    def buttons(self) -> pn.Row:
         status = self._session.param.status.rx()
         moving = status.rx.in_(("compiling", "running"))
-        buttons = pn.Row(
-            self._button("Run", "play_arrow", "resume", disabled=status != "paused", variant="contained"),
+        halted = status.rx.in_(("paused", "failed"))
+        return pn.Row(
+            self._button("Run", "play_arrow", "resume", disabled=halted.rx.not_(), variant="contained"),
             self._button("Pause", "pause", "pause", disabled=moving.rx.not_()),
             self._button("Step", "skip_next", "step", disabled=status.rx.in_(("finished", "failed"))),
             self._button("Restart", "replay", "restart"),
             sizing_mode="stretch_width",
             styles={"gap": "4px"},
         )
+
+    def __panel__(self) -> pn.Column:
         speed = pmui.DiscreteSlider.from_param(
             self._session.param.pace,
             label="Speed",
@@ -32,7 +35,7 @@ class Transport(pn.viewable.Viewer):
             margin=(8, 0, 0, 0),
             sx={"& .MuiSlider-root": {"py": "8px"}, "& label": {"fontSize": 13}},
         )
-        return pn.Column(heading("Sampler"), buttons, speed, sizing_mode="stretch_width")
+        return pn.Column(heading("Sampler"), self.buttons(), speed, sizing_mode="stretch_width")
 
     def _button(self, label: str, icon: str, command: str, **options: object) -> pmui.Button:
         return pmui.Button(

@@ -1,4 +1,4 @@
-"""Two components that Panel lacks: a number box with a log slider, and the status line."""
+"""Components that Panel lacks: a number box with a log slider, the status line, and the window."""
 
 from typing import ClassVar
 
@@ -33,3 +33,13 @@ class StatusLine(JSComponent):
     _esm = (ASSETS / "status.js").read_text(encoding="utf-8")
     _stylesheets: ClassVar = [CSS]
     _busy__ignore: ClassVar = ["painted"]
+
+
+class Window(JSComponent):
+    """Nothing to see. It keeps the address, sets the scale of the type, and saves cards as images."""
+
+    query = param.String(default=None)
+    type_scale = param.Number(default=1)
+    key = param.List(doc="The labels' key, to go under a saved plot of items.")
+
+    _esm = (ASSETS / "window.js").read_text(encoding="utf-8")

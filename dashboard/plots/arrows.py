@@ -5,6 +5,7 @@ from bokeh.models import BoxZoomTool, HoverTool, ResetTool
 from bokeh.models.annotations.arrows import Arrow, VeeHead
 
 from dashboard.plots import style
+from dashboard.plots.labels import Labels
 from dashboard.plots.plane import Plane
 from sampler.posterior.projection import ellipses
 
@@ -13,7 +14,7 @@ class Arrows:
     def __init__(self) -> None:
         self.figure = plot = style.canvas("arrows")
         self._items = items = style.source(
-            "x", "y", "latent_x", "latent_y", "left", "right", "bottom", "top", "shade", "name"
+            "x", "y", "latent_x", "latent_y", "left", "right", "bottom", "top", "shade", "name", "marker"
         )
         self._outlines = style.source("xs", "ys", "shade")
 
@@ -26,13 +27,20 @@ class Arrows:
         arrows.update(line_color=colour, line_alpha=0.8)
         plot.add_layout(arrows)
         plot.scatter("latent_x", "latent_y", source=items, size=6, fill_color=None, line_color=colour)
-        observed = plot.scatter("x", "y", source=items, size=4.5, fill_color=colour, line_color=None)
+        self._observed = observed = plot.scatter(
+            "x", "y", source=items, marker="marker", fill_color=colour, line_color=None
+        )
         hover = HoverTool(renderers=[observed], tooltips=[("item", "@name")], limit=3, visible=False)
         style.add_selection(plot, BoxZoomTool(), ResetTool(), hover)
 
-    def show(self, plane: Plane, names: np.ndarray) -> None:
-        """Take new items, or a new view of them."""
-        self._plane, self._names = plane, names
+    def show(self, plane: Plane, names: np.ndarray, labels: Labels | None = None, scale: float = 1) -> None:
+        """Take new items, or a new look for them."""
+        self._plane, self._names, self._labels = plane, names, labels
+        self._observed.glyph.size = scale * (8 if labels else 4.5)
+
+    def fit(self) -> None:
+        """Set the axes to the items."""
+        plane = self._plane
         style.span(self.figure.x_range, *plane.x_extent)
         style.span(self.figure.y_range, *plane.y_extent)
         style.label_axes(self.figure, plane.across.name, plane.up.name if plane.up else "Standard error")
@@ -52,6 +60,7 @@ class Arrows:
             top=y + y_error,
             shade=shades,
             name=list(self._names[subset]),
+            marker=list(self._labels.markers[subset]) if self._labels else ["circle"] * len(subset),
         )
 
     def draw_clusters(self, positions: np.ndarray, spreads: np.ndarray, shades: np.ndarray) -> None:

@@ -1,11 +1,14 @@
 """The number of clusters by iteration, its posterior beside its prior, and the clusters' sizes."""
 
 import numpy as np
-from bokeh.models import BasicTicker, FixedTicker, HoverTool, NumeralTickFormatter
+from bokeh.models import FixedTicker, HoverTool, NumeralTickFormatter, Range1d
 
 from dashboard.plots import style
 from dashboard.plots.plane import between
 from dashboard.plots.trace import Timeline, Trace
+
+LEAST_WEIGHT = 1e-5
+WEIGHTS = {0.0001: "0.0001", 0.01: "0.01", 1: "1"}
 
 
 class Counts(Trace):
@@ -24,11 +27,25 @@ class Counts(Trace):
         plot.add_tools(HoverTool(renderers=[bars], tooltips=[("items", "@size{0,0}")]))
         style.add_selection(plot, dimensions="height")
 
-        self.sticks = plot = style.canvas("sticks", x_axis_label="Weight", y_axis_label="Stick")
+        self.sticks = plot = style.canvas(
+            "sticks",
+            x_axis_label="Weight, log scale",
+            y_axis_label="Stick",
+            x_axis_type="log",
+            x_range=Range1d(start=1.2 * LEAST_WEIGHT, end=1),
+        )
         self._sticks = style.source("y", "weight", "shade")
-        plot.hbar(source=self._sticks, right="weight", height=0.8, color=style.by_shade(), line_width=0)
-        plot.update(sizing_mode="stretch_height", width=140, min_border_right=14, visible=False)
-        plot.xaxis.ticker = plot.xgrid.ticker = BasicTicker(desired_num_ticks=2)
+        plot.hbar(
+            source=self._sticks,
+            left=LEAST_WEIGHT,
+            right="weight",
+            height=0.8,
+            color=style.by_shade(),
+            line_width=0,
+        )
+        plot.update(sizing_mode="stretch_height", width=190, min_border_right=14, visible=False)
+        plot.xaxis.ticker = plot.xgrid.ticker = FixedTicker(ticks=list(WEIGHTS))
+        plot.xaxis.update(major_label_overrides=WEIGHTS)
         plot.yaxis.ticker = style.whole_ticks(5)
         plot.y_range.update(start=0.3)
         plot.ygrid.visible = False
@@ -42,9 +59,9 @@ class Counts(Trace):
     ) -> None:
         """`kept` holds the kept draws of K, and `prior` P(K = k) at index k - 1."""
         self.draw_chains([t["iteration"] for t in traces], [t["clusters"] for t in traces], timeline)
-        # Chains start with far too many clusters, and that first fall should not set the scale.
-        settled = max(t["clusters"][len(t) // 10 :].max(initial=1) for t in traces)
-        style.make_room(self.figure.y_range, float(settled) + 1)
+        # Chains start with far too many clusters, and neither that fall nor a rare spike sets the scale.
+        settled = max(np.quantile(np.r_[1, t["clusters"][len(t) // 10 :]], 0.99) for t in traces)
+        style.make_room(self.figure.y_range, float(settled) + 0.5)
         values, draws = np.unique(kept, return_counts=True)
         self.draw_posterior(values.astype(float), draws, height=0.8)
         steps = np.arange(1, len(prior) + 1).repeat(2) + np.tile([-0.5, 0.5], len(prior))
@@ -61,11 +78,10 @@ class Counts(Trace):
         """`sticks` holds each cluster's stick. Only stick-breaking has weights; its empty sticks are grey."""
         self.sticks.visible, self.sizes.visible = bool(len(weights)), not len(weights)
         if len(weights):
-            shade = np.full(len(weights), style.FADED, np.uint8)
+            shade = np.full(len(weights), style.GREY, np.uint8)
             shade[sticks] = shades
             style.send(self._sticks, y=np.arange(len(weights)) + 1.0, weight=weights, shade=shade)
-            style.make_room(self.sticks.x_range, float(weights.max()))
-            style.make_room(self.sticks.y_range, float(sticks.max()) + 3)
+            style.make_room(self.sticks.y_range, max(16.0, float(sticks.max())))
 
     def clusters_in(self, box: dict[str, float]) -> np.ndarray:
         return self._ranked[between(self._heights(), box["y0"] - 0.4, box["y1"] + 0.4)]

@@ -6,6 +6,7 @@ import numpy as np
 from bokeh.models import BoxZoomTool, HoverTool, ResetTool
 
 from dashboard.plots import style
+from dashboard.plots.labels import Labels
 from dashboard.plots.plane import Plane
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ BINS = 48
 class Hypercube:
     def __init__(self) -> None:
         self.figure = plot = style.canvas("hypercube")
-        self._points = style.source("x", "y", "shade", "name")
+        self.points = style.source("x", "y", "shade", "name", "marker")
         self._image = style.source("image", "x", "y", "dw", "dh")
         self._bars = style.source("left", "right", "bottom", "top", "shade")
         self._centres = style.source("x", "y", "size", "ring")
@@ -27,7 +28,9 @@ class Hypercube:
 
         plot.image_rgba(source=self._image, image="image", x="x", y="y", dw="dw", dh="dh")
         plot.quad(source=self._bars, fill_color=style.by_shade(), line_color=None)
-        self._dots = plot.scatter(source=self._points, fill_color=style.by_shade(), line_color=None)
+        self._dots = plot.scatter(
+            source=self.points, marker="marker", fill_color=style.by_shade(), line_color=None
+        )
         plot.scatter(source=self._centres, size="ring", fill_color=None, line_color="#16202b", line_width=2.5)
         centres = plot.scatter(
             source=self._centres, size="ring", fill_alpha=0, line_color="#fff", line_width=1
@@ -40,17 +43,24 @@ class Hypercube:
             HoverTool(renderers=[centres], tooltips=[("cluster of", "@size{0,0}")], visible=False),
         )
 
-    def show(self, plane: Plane, names: np.ndarray) -> None:
-        """Take new items, or a new view of them."""
-        self._plane, self._raster = plane, None
+    def show(self, plane: Plane, names: np.ndarray, labels: Labels | None = None, scale: float = 1) -> None:
+        """Take new items, or a new look for them."""
+        self.plane, self._raster = plane, None
         self.shaded = plane.up is not None and len(names) > MOST_POINTS
         for unused in (self._image, self._bars):
             unused.data = {column: [] for column in unused.data}
         drawn = slice(0 if self.shaded or plane.up is None else None)
         x, y = plane.x[drawn].astype(np.float32), plane.y[drawn].astype(np.float32)
-        self._points.data = {"x": x, "y": y, "name": list(names[drawn]), "shade": np.zeros(len(x), np.uint8)}
-        self._dots.glyph.update(size=8 if len(x) < 300 else 4, fill_alpha=0.9 if len(x) < 300 else 0.7)
+        markers = list(labels.markers[drawn]) if labels else ["circle"] * len(x)
+        shade = np.resize(np.asarray(self.points.data["shade"], np.uint8), len(x))
+        self.points.data = {"x": x, "y": y, "name": list(names[drawn]), "shade": shade, "marker": markers}
+        few = len(x) < 300
+        size = scale * (8 if few else 4) * (1.3 if labels else 1)
+        self._dots.glyph.update(size=size, fill_alpha=0.9 if few else 0.7)
 
+    def fit(self) -> None:
+        """Set the axes to the items."""
+        plane = self.plane
         style.span(self.figure.x_range, *plane.x_extent)
         if plane.up is None:
             self._edges = np.linspace(*plane.x_extent, BINS + 1)
@@ -66,7 +76,7 @@ class Hypercube:
 
         window = style.window(self.figure)
         if self._raster is None or self._raster.window != window or self._rastered is not selected:
-            self._raster, self._rastered = Raster(self._plane.x, self._plane.y, window, selected), selected
+            self._raster, self._rastered = Raster(self.plane.x, self.plane.y, window, selected), selected
         (left, right), (bottom, top) = window
         image = self._raster.image(shades)
         return {"image": [image], "x": [left], "y": [bottom], "dw": [right - left], "dh": [top - bottom]}
@@ -74,22 +84,22 @@ class Hypercube:
     def draw_items(self, shades: np.ndarray, image: dict[str, list] | None) -> None:
         if image is not None:
             style.send(self._image, **image)
-        elif self._plane.up is None:
+        elif self.plane.up is None:
             self._draw_histogram(shades)
         else:
-            style.send(self._points, shade=shades)
+            style.send(self.points, shade=shades)
 
     def draw_clusters(self, positions: np.ndarray, sizes: np.ndarray) -> None:
-        x = self._plane.across.coordinates(positions)
-        y = self._plane.up.coordinates(positions) if self._plane.up else np.zeros_like(x)
+        x = self.plane.across.coordinates(positions)
+        y = self.plane.up.coordinates(positions) if self.plane.up else np.zeros_like(x)
         ring = np.full(len(x), 10.0 if len(x) < 12 else 5.0)  # Many large rings would hide the items.
         style.send(self._centres, x=x, y=y, size=sizes.astype(np.int32), ring=ring)
 
     def items_in(self, box: dict[str, float]) -> np.ndarray:
-        return self._plane.inside(box, any_height=self._plane.up is None)
+        return self.plane.inside(box, any_height=self.plane.up is None)
 
     def _draw_histogram(self, shades: np.ndarray) -> None:
-        counts = np.histogram2d(shades, self._plane.x, (np.arange(style.FADED + 2), self._edges))[0]
+        counts = np.histogram2d(shades, self.plane.x, (np.arange(len(style.SHADES) + 1), self._edges))[0]
         tops = counts.cumsum(axis=0)
         shade, column = cells = counts.nonzero()
         style.send(

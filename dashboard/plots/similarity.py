@@ -11,6 +11,7 @@ from dashboard.plots.plane import between
 # The matrix is the unit square, with its first item at the top left.
 STRIP = (1.012, 1.05)
 TREE = (1.06, 1.28)
+LABELS = (-0.056, -0.012)
 
 
 class Similarity:
@@ -18,6 +19,7 @@ class Similarity:
         self.figure = plot = style.canvas("similarity", y_range=Range1d(end=TREE[1] + 0.005), min_border=4)
         self._matrix = style.source("image")
         self._strip = style.source("image")
+        self._labels = style.source("image")
         self._tree = style.source("x", "y")
         self._names = style.source("name")
         self._order = np.empty(0, int)
@@ -28,6 +30,8 @@ class Similarity:
         matrix = plot.add_glyph(self._matrix, Image(x=0, y=0, dw=1, dh=1, color_mapper=mapper))
         strip = Image(x=0, y=STRIP[0], dw=1, dh=STRIP[1] - STRIP[0], color_mapper=style.shade_mapper())
         plot.add_glyph(self._strip, strip)
+        beside = Image(x=LABELS[0], y=0, dw=LABELS[1] - LABELS[0], dh=1, color_mapper=style.shade_mapper())
+        plot.add_glyph(self._labels, beside)
         plot.line(source=self._tree, color=style.INK)
         plot.grid.visible = plot.yaxis.visible = False
         plot.xaxis.update(ticker=FixedTicker(ticks=[]), axis_label="Items, in dendrogram order")
@@ -60,6 +64,11 @@ class Similarity:
         style.send(self._strip, image=[shades[order][None]])
         style.send(self._tree, x=x, y=TREE[0] + (TREE[1] - TREE[0]) * height)
         style.send(self._names, name=list(names[order]))
+
+    def draw_labels(self, shades: np.ndarray | None) -> None:
+        """A strip beside the rows just drawn, from the subset's known labels."""
+        style.send(self._labels, image=[] if shades is None else [shades[self._order[::-1], None]])
+        self.figure.x_range.update(start=0 if shades is None else LABELS[0])
 
     def leaves_in(self, box: dict[str, float]) -> np.ndarray:
         """The positions in the subset of the columns under a box."""

@@ -13,11 +13,31 @@ PALETTE = [
 ]
 FADED = len(PALETTE)
 """The shade of an item outside the selection."""
-SHADES = [*PALETTE, "#8a94a040"]
+LABEL_COLOURS = [
+    "#b5179e",
+    "#0a9396",
+    "#ca6702",
+    "#4361ee",
+    "#6a994e",
+    "#d00000",
+    "#b08968",
+    "#9d8df1",
+    "#48bfe3",
+    "#e9b000",
+    "#f15bb5",
+    "#52d681",
+    "#8a94a0",
+]
+"""Of known labels, which are not clusters. The last is for all the rest."""
+SHADES = [*PALETTE, "#8a94a040", *LABEL_COLOURS]
+GREY = len(SHADES) - 1
 
 # These read on both the light and the dark background.
 INK = "#7f8b99"
 ACCENT = "#3b86c8"
+
+CLEAR = ":host(.bk-inner) { background: none !important; }"
+"""A toolbar's own white would hide the items, and glare in the dark theme."""
 
 Window = tuple[tuple[float, float], tuple[float, float]]
 
@@ -29,7 +49,7 @@ def shades(colours: np.ndarray, selected: np.ndarray | None = None) -> np.ndarra
 
 
 def shade_mapper() -> LinearColorMapper:
-    return LinearColorMapper(palette=SHADES, low=-0.5, high=FADED + 0.5)
+    return LinearColorMapper(palette=SHADES, low=-0.5, high=len(SHADES) - 0.5)
 
 
 def by_shade() -> Any:
@@ -50,7 +70,7 @@ def add_selection(plot: figure, *others: Any, dimensions: Any = "both") -> None:
     """Dragging reports a box to the server, which knows the items in it even where they are not glyphs."""
     box = BoxSelectTool(renderers=[], dimensions=dimensions)
     plot.add_tools(box, *others)
-    plot.toolbar.update(active_drag=box, logo=None, autohide=True)
+    plot.toolbar.update(active_drag=box, logo=None, autohide=True, stylesheets=[CLEAR])
     if others:
         plot.update(toolbar_location="above", toolbar_inner=True)
 
@@ -101,5 +121,5 @@ def extent(values: np.ndarray) -> tuple[float, float]:
 
 def make_room(axis: Any, needed: float) -> None:
     """Fit an axis that starts at zero, moving it only when it is too short or far too long."""
-    if not 0.4 * axis.end <= needed <= axis.end:
-        axis.end = 1.35 * needed
+    if not 0.55 * axis.end <= needed <= axis.end:
+        axis.end = 1.25 * needed

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 import numpy as np
 from bokeh.models import FixedTicker, NumeralTickFormatter, Range1d, Ticker
 from bokeh.models.annotations.geometry import BoxAnnotation
-from bokeh.models.annotations.labels import Label
+from bokeh.models.annotations.labels import Title
 
 from dashboard.plots import style
 
@@ -43,13 +43,10 @@ class Trace:
         self._posterior = style.source("y", "height", "right")
         self._prior = style.source("x", "y")
         self._burn_in = BoxAnnotation(right=0, fill_color=style.INK, fill_alpha=0.13, line_alpha=0)
-        self._note = Label(
-            x=0, y=0, x_offset=-4, y_offset=-6, text="", text_baseline="top", text_align="right"
-        )
-        self._note.update(text_color=style.INK, text_font_size="11px", text_font_style="bold")
+        self._note = Title(text=" ", align="right", standoff=0, text_color=style.INK, text_font_size="0.85em")
 
         plot.add_layout(self._burn_in)
-        plot.add_layout(self._note)
+        plot.add_layout(self._note, "above")
         plot.multi_line(
             source=self._chains, line_color="colour", line_alpha=0.85, line_width=1.3, line_join="round"
         )
@@ -86,8 +83,7 @@ class Trace:
         style.send(self._prior, y=points, x=_to_peak(mass))
 
     def draw_diagnostics(self, rhat: float, ess: float) -> None:
-        self._note.text = f"R-hat {rhat:.3f}   ESS {ess:,.0f}" if np.isfinite([rhat, ess]).all() else ""
-        (_, self._note.x), (_, self._note.y) = style.window(self.figure)
+        self._note.text = f"R-hat {rhat:.3f}   ESS {ess:,.0f}" if np.isfinite([rhat, ess]).all() else " "
 
 
 def thinned(iterations: np.ndarray, start: int) -> np.ndarray:

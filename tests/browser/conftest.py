@@ -44,7 +44,7 @@ class Dashboard:
         return int(self.field("iteration").inner_text().split()[0].replace(",", ""))
 
     def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        self.page.get_by_role("button", name=name, exact=True).first.click()
 
     def pause(self):
         self.press("Pause")

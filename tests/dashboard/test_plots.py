@@ -1,9 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.cluster import hierarchy
 
 from dashboard.plots import style
 from dashboard.plots.hypercube import Hypercube
+from dashboard.plots.labels import Labels
 from dashboard.plots.plane import Plane
 from dashboard.plots.raster import PIXELS, Raster
 from dashboard.plots.similarity import dendrogram
@@ -61,6 +63,7 @@ def test_one_sample_gives_a_histogram_of_every_item():
     values[0] = np.nan
     plot = Hypercube()
     plot.show(Plane(values, np.ones_like(values), *sample_axes(["a"]), None), np.arange(300))
+    plot.fit()
     plot.draw_items(style.shades(np.arange(300) % 3), None)
     [bars] = [r.data_source.data for r in plot.figure.renderers if "top" in r.data_source.data]
     assert (bars["top"] - bars["bottom"]).sum() == 299
@@ -81,3 +84,12 @@ def test_an_ellipse_reaches_two_deviations_along_each_sample():
     x, _, y = sample_axes(["a", "b", "c"])
     [outline] = ellipses(np.array([[3.0, 100, 0.5]]), x, y)
     np.testing.assert_allclose((outline[0] / 6) ** 2 + (outline[1] / 1) ** 2, 1)
+
+
+def test_the_commonest_labels_get_markers_and_unlabelled_items_do_not_count():
+    groups = pd.Series([*sorted(2 * "abcdefghijkl"), "rare", None, None])
+    labels = Labels(groups)
+    assert [text for *_, text in labels.key] == [*"abcdefghijkl", "1 other, or no label"]
+    assert [style.SHADES[shade] for shade in labels.shades[:25:2]] == [colour for _, colour, _ in labels.key]
+    assert len(set(labels.markers)) == 8
+    assert labels.agreement(np.r_[np.arange(25) // 2, 0, 1]) == 1

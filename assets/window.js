@@ -1,0 +1,51 @@
+// What only the window can do: keep the address current, enlarge the type, and save a card as an image.
+export function render({model}) {
+  model.on("query", () => {
+    const query = new URLSearchParams(model.query), theme = new URLSearchParams(location.search).get("theme")
+    if (theme) query.set("theme", theme)
+    // Replacing keeps the Back button from stepping through every move of a slider.
+    history.replaceState(null, "", location.pathname + (query.size ? `?${query}` : ""))
+  })
+  model.on("type_scale", () => {
+    document.documentElement.style.setProperty("--type", model.type_scale)
+    document.documentElement.style.setProperty("--captions", model.type_scale > 1 ? "none" : "block")
+  })
+  document.addEventListener("click", (event) => {
+    const button = event.composedPath().find((node) => node.dataset?.saves)
+    if (button) save(button, button.dataset.keyed ? model.key : [])
+  })
+}
+
+// Plots are transparent, so they go on the theme's own background, under their title and above the labels' key.
+function save(button, key) {
+  const [MARGIN, LINE] = [12, 22]
+  const views = button.dataset.saves.split(" ")
+    .map((name) => Bokeh.documents[0].get_model_by_name(name))
+    .filter((plot) => plot.visible)
+    .map((plot) => Bokeh.index.find_one(plot))
+  const boxes = views.map((view) => view.el.getBoundingClientRect())
+  const title = button.parentNode.querySelector("h2"), look = getComputedStyle(title)
+  const canvas = document.createElement("canvas"), pen = canvas.getContext("2d")
+  const [width, height] = [boxes.at(-1).right - boxes[0].left, boxes[0].height]
+  canvas.width = devicePixelRatio * (width + 2 * MARGIN)
+  canvas.height = devicePixelRatio * (height + 2 * MARGIN + LINE * (1 + key.length))
+  pen.scale(devicePixelRatio, devicePixelRatio)
+  pen.fillStyle = look.getPropertyValue("--panel-surface-color")
+  pen.fillRect(0, 0, canvas.width, canvas.height)
+  pen.translate(MARGIN, MARGIN)
+
+  const write = (text, x, y, colour, weight) => {
+    Object.assign(pen, {fillStyle: colour, font: `${weight} 14px ${look.fontFamily}`, textBaseline: "top"})
+    pen.fillText(text, x, y, width - x)
+  }
+  write(title.textContent, 0, 0, look.color, "bold")
+  views.forEach((view, i) => {
+    pen.drawImage(view.export("png", true).canvas, boxes[i].left - boxes[0].left, LINE, boxes[i].width, height)
+  })
+  key.forEach(([symbol, colour, label], i) => {
+    write(symbol, 0, height + LINE * (i + 1), colour, "normal")
+    write(label, LINE, height + LINE * (i + 1), look.color, "normal")
+  })
+  const download = `dpscope-${views[0].model.name}.png`
+  Object.assign(document.createElement("a"), {href: canvas.toDataURL(), download}).click()
+}

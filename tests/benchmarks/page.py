@@ -1,0 +1,131 @@
+"""The page, in headless Chromium on the same cores as its server"""
+
+import asyncio
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import panel as pn
+from bokeh.document import Document
+from bokeh.protocol import Protocol
+from playwright.sync_api import expect, sync_playwright
+
+import sampler
+from dashboard.frames import FrameLoop
+from dashboard.live import LiveTab
+from dashboard.session import Session, Source
+from dashboard.widgets import StatusLine
+from sampler import simulate
+from tests.benchmarks.common import heading, row
+from tests.browser.conftest import Dashboard, eventually
+
+FRAMES = 30
+SECONDS = 10
+DRAWN = "Bokeh.documents[0].get_model_by_name('hypercube').renderers.some(r => r.data_source?.get_length())"
+
+
+class Unconnected(FrameLoop):
+    """Panel drops the events of a document that has no browser, and they are what is to be serialised."""
+
+    @contextmanager
+    def _batch(self):
+        self._document.hold("combine")
+        yield
+        self._document.unhold()
+
+
+def main():
+    heading("Items", "Server CPU a frame, ms", "Message, kB")
+    for items in (2_000, 200_000):
+        row(items, *asyncio.run(frame_cost(items)))
+    print()
+    heading("Command to first frame, s", "Frames a second", "Longest gap, s", "Speed kept with the page open")
+    alone = speed_alone()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        dashboard = Dashboard(browser.new_page(viewport={"width": 1440, "height": 900}))
+        began = time.perf_counter()
+        with served() as address:
+            dashboard.page.goto(address)
+            expect(dashboard.field("state")).to_have_text("Running")
+            dashboard.page.wait_for_function(DRAWN)
+            first = time.perf_counter() - began
+            times, iterations = watch(dashboard)
+    speed = np.ptp(iterations) / np.ptp(times)
+    row(first, len(times) / SECONDS, np.diff(times).max(), f"{speed / alone:.0%}")
+    print("\nOne frame is in flight at a time, so a picture is never staler than two gaps between frames.")
+
+
+async def frame_cost(items):
+    """From the snapshot to the serialised message, with a full set of draws. The chains rest meanwhile."""
+    session, status = Session(sampler.Settings(burn_in=0, overdispersion="none")), StatusLine()
+    live, document, events = LiveTab(session), Document(), []
+    document.add_root(pn.Column(status, live).get_root(document))
+    document.on_change(lambda event: events.append(event))
+    frames = Unconnected(session, status, live, [])
+    frames.start(document)
+    await session.load(lambda: Source(simulate.tumour(items=items).data, ""), paused=True)
+    session.run.step(min(2_000, 10**7 // items))
+    costs = []
+    for _ in range(FRAMES):
+        session.run.step()
+        session.run.wait()
+        events.clear()
+        began = time.process_time()
+        await frames.tick()
+        message = Protocol().create("PATCH-DOC", events)
+        size = len(message.content_json) + sum(len(buffer.to_bytes()) for buffer in message.buffers)
+        await asyncio.sleep(0.1)  # The diagnostics end in the background, and count too.
+        costs.append((1000 * (time.process_time() - began), size / 1000))
+        status.painted = status.sent
+    session.close()
+    return np.median(costs, axis=0).tolist()
+
+
+def speed_alone():
+    run = sampler.start(simulate.tumour().data, iterations=10**8, paused=True)
+    run.step(100)
+    run.wait()
+    run.resume()
+    time.sleep(SECONDS)
+    run.stop()
+    return (min(chain.iteration for chain in run.snapshot().chains) - 100) / SECONDS
+
+
+@contextmanager
+def served():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def listening():
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    command = [sys.executable, "-c", "from dashboard.cli import main; main()", "--no-browser"]
+    server = subprocess.Popen([*command, "--port", str(port)], stdout=subprocess.DEVNULL)
+    try:
+        eventually(listening)
+        yield f"http://localhost:{port}"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def watch(dashboard):
+    """When each frame arrived, in seconds, and its iteration, with the tumour running flat out."""
+    dashboard.set("Iterations", 10**8)
+    dashboard.page.get_by_role("slider", name="Speed").press("End")
+    dashboard.page.wait_for_timeout(3000)
+    seen = dashboard.field("iteration").evaluate(
+        """(field, seconds) => new Promise(done => {
+            const seen = [], note = () => seen.push([performance.now() / 1000, field.textContent])
+            new MutationObserver(note).observe(field, {childList: true})
+            setTimeout(() => done(seen), 1000 * seconds)
+        })""",
+        SECONDS,
+    )
+    return [when for when, _ in seen], [int(text.split()[0].replace(",", "")) for _, text in seen]

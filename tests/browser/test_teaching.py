@@ -1,0 +1,72 @@
+import io
+import re
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+
+
+def switch(dashboard, name):
+    dashboard.page.get_by_role("switch", name=name).click()
+
+
+def place(dashboard, x, y):
+    """The fractions across and down the hypercube at which these values lie."""
+    left, right, bottom, top = window(dashboard)
+    return (x - left) / (right - left), (top - y) / (top - bottom)
+
+
+def window(dashboard):
+    ends = "[model.x_range.start, model.x_range.end, model.y_range.start, model.y_range.end]"
+    return dashboard.on_plot("hypercube", ends)
+
+
+def test_a_class_from_lesson_to_editing_to_presenting(visit, url):
+    dashboard = visit(f"{url}?example=three-clusters&noise=9&kappa0=0.1&theme=dark")
+    page = dashboard.page
+    expect(page.get_by_role("textbox", name="Noise, N")).to_have_value("9")
+    expect(page.get_by_role("textbox", name="κ₀")).to_have_value("0.1")
+
+    dashboard.set("α₀", 3)
+    expect(page).to_have_url(re.compile("noise=9&kappa0=0.1&alpha0=3&seed=1&theme=dark$"))
+    page.reload()
+    expect(page.get_by_role("textbox", name="α₀")).to_have_value("3")
+    expect(dashboard.field("state")).to_have_text("Running")
+
+    page.get_by_role("tab", name="Learn").click()
+    dashboard.press("Start lesson 5")
+    dashboard.press("Show a doubtful point")
+    expect(page.get_by_role("button", name="1 selected")).to_be_visible()
+    expect(page.get_by_role("heading", name="Cluster counts")).to_be_hidden()
+    dashboard.press("Done")
+    dashboard.press("Start playing")
+    expect(page.get_by_text("Click to add a point")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Noise, N")).to_have_value("4")
+
+    switch(dashboard, "Truth")
+    expect(page.get_by_text(re.compile(r"ARI now 0\.[5-9]"))).to_be_visible()
+    assert len(set(dashboard.column("hypercube", "marker"))) == 3
+    axes = window(dashboard)
+    page.mouse.click(*dashboard.point("hypercube", *place(dashboard, -3, -3)))
+    dashboard.eventually(lambda: dashboard.column("hypercube", "name")[30:] == ["added31"])
+    expect(page.get_by_text("no label")).to_be_visible()
+    dashboard.drag("hypercube", place(dashboard, -3, -3), place(dashboard, 2, -2))
+    dashboard.eventually(lambda: abs(dashboard.column("hypercube", "x")[30] - 2) < 0.3)
+    dashboard.set("Standard error", 7)
+    dashboard.eventually(lambda: abs(dashboard.column("arrows", "right")[30] - 9) < 0.3)
+    assert window(dashboard) == axes
+    expect(dashboard.field("state")).to_have_text("Running")
+    expect(page.get_by_role("button", name="selected")).to_be_hidden()
+
+    image = np.array(Image.open(io.BytesIO(dashboard.download("Save as an image").read_bytes())))
+    assert image[0, 0].tolist() == [0x19, 0x21, 0x2B, 255]
+    assert (image[..., 3] == 255).all() and (image[40:, :, :3].min(axis=2) > 180).any()
+
+    switch(dashboard, "Present")
+    dashboard.eventually(
+        lambda: dashboard.on_plot("hypercube", "model.below[0].axis_label_text_font_size") == "19px"
+    )
+    dashboard.press("Similarity")
+    expect(page.get_by_role("heading", name="Posterior similarity")).to_be_hidden()
+    dashboard.press("Undo all")
+    dashboard.eventually(lambda: len(dashboard.column("hypercube", "name")) == 30)
