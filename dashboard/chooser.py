@@ -9,6 +9,7 @@ from dashboard.session import Session, Source
 from dashboard.theme import markup, text
 from dashboard.upload import UploadBox
 from dashboard.widgets import Dial
+from sampler.formats.reading import describe, sizes
 from sampler.simulate import EXAMPLES
 
 OWN = "files"
@@ -55,13 +56,20 @@ class DataChooser(pn.viewable.Viewer):
     def _show(self, _: object) -> None:
         source = self._session.source
         if source.example:
-            about = EXAMPLES[source.example].description
+            self._about.object = markup("<small>{}</small>", EXAMPLES[source.example].description)
             self._menu.param.update(options=self._examples, value=source.example)
         else:
-            left_out = int((source.data.roster != "").sum())
-            about = "{}. Items × samples: {:,} × {:,}.".format(source.title, *source.data.shape)
-            about += f" {left_out:,} more were left out; the results say why." if left_out else ""
+            self._about.object = _account(source)
             self._menu.param.update(options=self._examples | {"Your files": OWN}, value=OWN)
-        self._about.object = markup("<small>{}</small>", about)
         for dial in self._options.values():
             dial.visible = source.example == ADJUSTABLE
+
+
+def _account(source: Source) -> str:
+    """The sizes, which unfold into all that was read."""
+    left_out, lines = int((source.data.roster != "").sum()), describe(source.data)
+    summary = f"{source.title}: {sizes(source.data)}" + (f", {left_out:,} left out" if left_out else "")
+    template = (
+        '<details class="account"><summary>{}</summary><ul>' + "<li>{}</li>" * len(lines) + "</ul></details>"
+    )
+    return markup(template, summary, *lines)

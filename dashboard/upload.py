@@ -1,111 +1,173 @@
-"""Users' own files: two matrices, told apart by their names or by asking."""
+"""Users' own files: taking them in, asking what the reader cannot tell, and reading them another way."""
 
-import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 
-import sampler
 from dashboard.session import Session, Source
 from dashboard.theme import text
-from sampler.formats.files import ROLES_BY_FILE_NAME
+from sampler.errors import InputError
+from sampler.formats import cohort, reading
+from sampler.formats.choices import SEXES, Ambiguous, Choices, listed
+from sampler.formats.files import Incomplete, Supplement, gather
+from sampler.formats.records import Records
 from sampler.formats.source import Upload
 
-ROLES = {
-    "Variant reads": "alt",
-    "Total depth": "depth",
-    "Values": "values",
-    "Variances": "variances",
-    "Standard errors": "std_errors",
-}
-PARTNERS = {"depth": "alt", "variances": "values", "std_errors": "values"}
-"""Each keyword of `sampler.read`, and the file that goes with it."""
-UNKNOWN = "unknown"
-EXPECTED = "variant reads with total depth, or values with their variances or standard errors."
+SAVED_RUN = ".dpscope"
+ROW: dict[str, Any] = {"size": "small", "sizing_mode": "stretch_width", "margin": (10, 0, 4, 0)}
 
 
-def roles_of(names: list[str]) -> list[str]:
-    """What each file holds, if exactly one name says so. "var" and "errors" say nothing."""
-    said = [
-        (name, role)
-        for name in names
-        for role, pattern in ROLES_BY_FILE_NAME.items()
-        if re.search(pattern, re.sub(r"[\W_]+", " ", name.lower()))
-    ]
-    if len(said) != 1:
-        return [UNKNOWN] * len(names)
-    [(companion, role)] = said
-    return [role if name == companion else PARTNERS[role] for name in names]
+@dataclass
+class Attempt:
+    """One try at reading some files, and how far it got."""
+
+    files: list[Upload] = field(default_factory=list)
+    choices: Choices = field(default_factory=Choices)
+    records: Records | None = None
+    source: Source | None = None
+    error: InputError | None = None
+
+    def read(self, before: "Attempt | None" = None) -> Source:
+        try:
+            self.records = self.records or self._gather(before or Attempt())
+            self.source = Source(reading.assemble(self.records, self.choices), self.records.source)
+        except InputError as error:
+            self.error = error
+            raise
+        return self.source
+
+    def _gather(self, before: "Attempt") -> Records:
+        """New files replace those before, unless they correct them or make sense only beside them."""
+        names = {file.name for file in self.files}
+        kept = [file for file in before.files if file.name not in names]
+        if not (before.error and kept and len(kept) + len(names) == len(before.files)):
+            try:
+                return gather(self.files, self.choices)
+            except Incomplete as error:
+                if not (kept and (isinstance(error, Supplement) or isinstance(before.error, Incomplete))):
+                    raise
+        self.files = [*kept, *self.files]
+        self.choices = replace(before.choices, depth=None, variances=None, std_errors=None)
+        return gather(self.files, self.choices)
 
 
 class UploadBox(pn.viewable.Viewer):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._files: list[Upload] = []
-        self._menus: list[pmui.Select] = []
-        label = "Drop or choose two files"
-        layout = {"size": "small", "sizing_mode": "stretch_width", "margin": (4, 0)}
+        self._attempt = Attempt()
+        label, layout = "Drop or choose files", ROW | {"margin": (4, 0)}
         self.input = pmui.FileInput(
             label=label, uploaded_label=label, multiple=True, variant="outlined", **layout
         )
         self.input.param.watch(self._receive, "value")
-        self._load = pmui.Button(label="Load", on_click=self._read, **layout)
-        self._questions = pn.Column(sizing_mode="stretch_width")
+        self._below = pn.Column(sizing_mode="stretch_width")
+        session.param.watch(self._forget, "source")
 
     def __panel__(self) -> pn.Column:
-        return pn.Column(self.input, self._questions, sizing_mode="stretch_width")
+        return pn.Column(self.input, self._below, sizing_mode="stretch_width")
 
     async def _receive(self, _: object) -> None:
         if not self.input.value:
             return
         uploads = list(map(Upload, self.input.filename, self.input.value))
         self.input.clear()
-        if len(uploads) > 2:
-            self._session.problem = f"{len(uploads)} files were given. Give two: {EXPECTED}"
-            return
-        # A single file joins the one before it, or replaces its namesake after a correction.
-        self._files = [*(file for file in self._files if file.name != uploads[0].name), *uploads][-2:]
-        self._menus = [_question(role) for role in roles_of([file.name for file in self._files])]
-        self._session.problem = ""
-        self._ask()
-        if self._pair():
-            await self._read()
+        if not any(upload.name.lower().endswith(SAVED_RUN) for upload in uploads):
+            await self._try(Attempt(uploads), self._attempt)
+        elif len(uploads) == 1:
+            await self._session.open_saved(uploads[0])
+        else:
+            self._session.problem = "A saved run holds its own data. Give it alone."
 
-    def _ask(self) -> None:
-        if len(self._files) == 1:
-            self._questions[:] = [
-                text("<small>Received {}. Now add its partner.</small>", self._files[0].name)
-            ]
-            return
-        names = [text("<small>{}</small>", file.name) for file in self._files]
-        self._questions[:] = [names[0], self._menus[0], names[1], self._menus[1], self._load]
-
-    def _pair(self) -> tuple[Upload, str, Upload] | None:
-        held = {menu.value: file for file, menu in zip(self._files, self._menus, strict=True)}
-        return next(((held[a], b, held[b]) for b, a in PARTNERS.items() if a in held and b in held), None)
-
-    async def _read(self, _: object = None) -> None:
-        pair = self._pair()
-        if pair is None:
-            self._session.problem = f"Say what each file holds: {EXPECTED}"
-            return
-        first, keyword, second = pair
-        title = f"{first.name} with {keyword.replace('std_', 'standard ')} from {second.name}"
-        self._load.loading = True
+    async def _try(self, attempt: Attempt, before: Attempt | None = None) -> None:
+        self._attempt, self.input.loading = attempt, True
         try:
-            if await self._session.load(lambda: Source(sampler.read(first, **{keyword: second}), title)):
-                self._files, self._menus, self._questions[:] = [], [], []
+            await self._session.load(partial(attempt.read, before))
         finally:
-            self._load.loading = False
+            self.input.loading = False
+        if attempt is self._attempt:
+            self._show(attempt)
+
+    def _show(self, attempt: Attempt) -> None:
+        parts, error = [], attempt.error
+        if isinstance(error, Ambiguous):
+            self._session.problem = ""
+            parts.append(text('<small class="question">{}</small>', error.problem, margin=(4, 0)))
+            if error.keyword != "samples":
+                parts.append(self._menu(attempt, error))
+        elif isinstance(error, Incomplete):
+            names = listed(file.name for file in attempt.files)
+            parts.append(text("<small>Received {}. Add what goes with it.</small>", names))
+        if attempt.records:
+            unfolded = error is not None and getattr(error, "keyword", "samples") == "samples"
+            parts.append(_options(attempt.records, attempt.choices, partial(self._change, attempt), unfolded))
+        self._below[:] = parts
+
+    def _menu(self, attempt: Attempt, question: Ambiguous) -> pmui.Select:
+        label = "Answer" if question.spans_keywords else question.keyword.replace("_", " ").capitalize()
+        menu = pmui.Select(label=label, options={"Choose…": ""} | {c: c for c in question.candidates}, **ROW)
+
+        async def answer(_: object) -> None:
+            if menu.value:
+                choices = replace(attempt.choices, **question.answers[menu.value])
+                await self._try(Attempt(attempt.files, choices, attempt.records))
+
+        menu.param.watch(answer, "value")
+        return menu
+
+    async def _change(self, attempt: Attempt, **changes: Any) -> None:
+        await self._try(Attempt(attempt.files, replace(attempt.choices, **changes), attempt.records))
+
+    def _forget(self, _: object) -> None:
+        if self._session.source is not self._attempt.source:
+            self._attempt, self._below[:] = Attempt(), []
 
 
-def _question(role: str) -> pmui.Select:
-    return pmui.Select(
-        label="This file holds",
-        options={"Choose…": UNKNOWN} | ROLES,
-        value=role,
-        size="small",
-        sizing_mode="stretch_width",
-        margin=(10, 0, 4, 0),
+def _options(
+    records: Records, choices: Choices, change: Callable[..., Awaitable], unfolded: bool
+) -> pn.Column:
+    """The choices that need no second reading of the files."""
+    known = choices.patient if choices.patient in records.patients else None
+    available = cohort.of_patient(records, known).samples
+    samples = pmui.MultiChoice(
+        label="Samples" if records.are_counts else "Dimensions",
+        options=available,
+        value=[name for name in choices.samples or [] if name in available],
+        helper_text="None chosen: all" + (" but the matched normal" if records.matched_normals else ""),
+        sizing_mode=ROW["sizing_mode"],
+        margin=ROW["margin"],
     )
+    widgets: dict[str, Any] = {"samples": samples}
+    if len(records.patients) > 1 and known:
+        patient = pmui.Select(label="Patient", options=records.patients, value=known, **ROW)
+
+        async def another(_: object) -> None:
+            await change(patient=patient.value, samples=None, sex=None, purity=None)
+
+        patient.param.watch(another, "value")
+        widgets = {"patient": patient} | widgets
+    if records.are_counts:
+        sexes = {"Not given": ""} | {sex.capitalize(): sex for sex in SEXES}
+        widgets["sex"] = pmui.Select(label="Sex", options=sexes, value=choices.sex or "", **ROW)
+        hint = "One for all samples, or one for each: 0.9, 0.75"
+        widgets["purity"] = pmui.TextInput(
+            label="Purity", value=choices.purity or "", helper_text=hint, **ROW
+        )
+    if "filter" in records.cells:
+        label = "Keep variants that failed FILTER"
+        widgets["keep_filtered"] = pmui.Checkbox(
+            label=label, value=choices.keep_filtered, size="small", margin=0
+        )
+
+    async def apply(_: object) -> None:
+        await change(**{name: widget.value or None for name, widget in widgets.items()})
+
+    label = "Choose samples, sex and purity" if records.are_counts else "Choose dimensions"
+    switch = pmui.Switch(label=label, value=unfolded, size="small", margin=(4, 0))
+    button = pmui.Button(label="Apply", on_click=apply, **ROW)
+    form = pn.Column(*widgets.values(), button, visible=switch.param.value, sizing_mode="stretch_width")
+    return pn.Column(switch, form, sizing_mode="stretch_width")

@@ -44,11 +44,12 @@ class Ambiguous(InputError):
     ) -> None:
         super().__init__(problem, keyword, candidates if isinstance(candidates, dict) else list(candidates))
         self.problem, self.keyword, given = self.args
-        self.answers = given if isinstance(given, dict) else {name: {keyword: name} for name in given}
+        self.spans_keywords = isinstance(given, dict)
+        self.answers = given if self.spans_keywords else {name: {keyword: name} for name in given}
         self.candidates = list(self.answers)
 
     def __str__(self) -> str:
-        if isinstance(self.args[2], dict):
+        if self.spans_keywords:
             return self.problem
         return (
             f"{self.problem} Choose with --{self.keyword.replace('_', '-')}: {listed(self.candidates, 60)}."

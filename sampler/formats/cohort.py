@@ -1,6 +1,7 @@
 """Whose samples they are, and which of them to cluster. Two people's mutations share no clones."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -50,6 +51,7 @@ def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
         codes, names = records.codes("sample")
         why = "Samples not chosen" if chosen else "The matched normal is not clustered"
         records = records.where(names.isin(samples)[codes]).noting(f"{why}: {listed(dropped)}.")
+    _refuse_misspelt(records)
     patients = records.patients
     if len(patients) > 1 and not (chosen and records.guessed_patients):
         problem = (
@@ -61,6 +63,19 @@ def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
     if not chosen and choices.patient is None:
         _refuse_strangers(records)
     return (records.noting(f"Patient: {patients[0]}.") if len(patients) == 1 else records), samples
+
+
+def _refuse_misspelt(records: Records) -> None:
+    """Two names that look alike and share no item are one sample, typed in two ways."""
+    seen: dict[str, str] = {}
+    for name in records.samples:
+        twin = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,;"), name)
+        if twin != name:
+            first, second = (records.cells.xs(each, level=1).index for each in (twin, name))
+            if first.intersection(second).empty:
+                raise InputError(
+                    f"{records.source} has both {twin!r} and {name!r}. Spell the sample in one way."
+                )
 
 
 def _measured(records: Records) -> np.ndarray | None:

@@ -20,7 +20,8 @@ END = ("end", "endposition", "endpos", "chromend", "locend", "stop")
 POSITION = ("position", "pos", *START, *END)
 REF = ("ref", "refallele", "referenceallele", "reference")
 ALT = ("alt", "altallele", "tumorseqallele2", "variantallele", "mut", "change", "variant", "var")
-SAMPLE = ("sampleid", "sample", "samplename", "tumorsamplebarcode", "region", "regionid", "biopsy")
+GENE = ("gene", "genename", "genesymbol", "hugosymbol", "symbol")
+SAMPLE = ("sampleid", "sample", "samplename", "tumorsamplebarcode", "regionid", "biopsy")
 PATIENT = ("patientid", "patient", "caseid", "donorid", "donor", "individual", "subjectid", "subject")
 ANNOTATIONS = frozenset((*ID, *CHROMOSOME, *POSITION, *REF, *ALT, "gene", "strand")) - {
     "reference",
@@ -79,10 +80,13 @@ def annotations(table: Table, among: Sequence[str]) -> dict[str, np.ndarray]:
     return fields | {"line": table.frame.index.to_numpy()}
 
 
-def key_columns(table: Table, among: Sequence[str], within: Sequence[str] = ()) -> list[str]:
+def key_columns(
+    table: Table, among: Sequence[str], within: Sequence[str] = (), paired: bool = True
+) -> list[str]:
     """The columns that best tell apart the rows that agree `within` others, or none.
 
-    Names that repeat are a last resort, so that the repeat can be reported.
+    Names that repeat are a last resort, so that the repeat can be reported. Only `paired` matrices, which
+    check each other, may prefer other text to a locus that repeats.
     """
     text = [column for column in among if table.is_text(column)]
     named = [[column] for column in find(among, ID) if not _mostly_missing(table.frame[column])]
@@ -95,7 +99,7 @@ def key_columns(table: Table, among: Sequence[str], within: Sequence[str] = ()) 
         *([[ROW_NAMES]] if ROW_NAMES in text else []),
         *([locus] if locus else []),
     ]
-    if not locus:
+    if paired or not locus:
         candidates += [[column] for column in text] + ([text] if len(text) > 1 else [])
         candidates += [[ROW_NAMES]] if ROW_NAMES in among else []
     repeats = []
@@ -113,8 +117,10 @@ def item_key(table: Table, among: Sequence[str], choices: Choices, sample: str |
     within = [sample] if sample else []
     if sample:
         among = [column for column in among if column not in (sample, ROW_NAMES)]
-    key = key_columns(table, among, within)
-    if find(key, (*ID, *CHROMOSOME)) or (key and table.frame.duplicated([*key, *within]).mean() < 0.1):
+    key = key_columns(table, among, within, paired=False)
+    # A few repeats in a column of names are a slip to report. In a column of genes they are expected.
+    slips = 0 if find(key, GENE) else 0.1
+    if find(key, (*ID, *CHROMOSOME)) or (key and table.frame.duplicated([*key, *within]).mean() <= slips):
         return key
     if sample and among:
         raise Ambiguous(f"It is not clear which column of {table.name} names the items.", "id_column", among)
@@ -131,7 +137,9 @@ def ids(table: Table, key: Sequence[str]) -> pd.Index:
     names = parts[0] if len(key) == 1 else list(map("_".join, zip(*parts, strict=True)))
     if (blank := "_" * (len(key) - 1)) in names:
         line = table.frame.index[names.index(blank)]
-        raise InputError(f"{table.name}, line {line}, {_where(key)}: it is empty. Name the row.")
+        raise InputError(
+            f"{table.name}, line {line}, {_where(key)}: it is empty. Fill it, or remove the row."
+        )
     return pd.Index(names, dtype=str)
 
 

@@ -47,7 +47,9 @@ def resolve(grid: Grid, measured: np.ndarray, choices: Choices) -> Resolved:
             "Only total copy number is given: the minor allele is taken to have one copy, if it can."
         )
     minor = np.where(
-        np.isnan(minor), np.where(np.isnan(major), np.clip(total - 1, 0, 1), total - major), minor
+        np.isnan(minor),
+        np.where(np.isnan(major), np.clip(total - 1, 0, 1) * ~haploid[:, None], total - major),
+        minor,
     )
     major = np.where(from_total, total - minor, major)
     major, minor = np.maximum(major, minor), np.minimum(major, minor)
@@ -62,7 +64,7 @@ def resolve(grid: Grid, measured: np.ndarray, choices: Choices) -> Resolved:
     used = measured & ~np.any([np.zeros_like(lacking), *reasons.values()], axis=0)[:, None]
     if given.keys() & {"major", "minor", "total", "var_read_prob"} and (count := (unknown & used).sum()):
         notes.append(f"No copy number is given for {counted(count, 'cell')}: it is taken to be normal there.")
-    if choices.sex == "male" and haploid.any():
+    if choices.sex == "male" and np.isnan(normal[haploid]).any():
         notes.append("Normal cells have one copy of X and of Y.")
     if choices.sex is None and (np.isnan(normal) & used & (purity < 1))[on_x].any():
         notes.append("Normal cells are taken to have two copies of X. Give the sex if it is male.")

@@ -32,6 +32,13 @@ class Incomplete(InputError):
     """The files may be sound, but another has to go with them."""
 
 
+class Supplement(Incomplete):
+    """The files only add to reads or values: segments, a sample sheet, or Pairtree's JSON."""
+
+    def __str__(self) -> str:
+        return "Give a file of variant reads or of values."
+
+
 def gather(files: Sequence[File], choices: Choices) -> Records:
     companions = {role: file for role in ROLES if (file := getattr(choices, role)) is not None}
     if len(companions) > 1:
@@ -40,7 +47,7 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
         files = [file for file in files if file not in companions.values()]
     parts: list[Records] = []
     unknown: list[tuple[File, Table]] = []
-    sheets, jsons, copies = [], [], _named_segments(choices)
+    jsons, copies = [], _named_segments(choices)
     for file in files:
         name, text = name_of(file), text_of(file, choices.sheet)
         if text.startswith("##fileformat=VCF"):
@@ -54,15 +61,21 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
             readings = (layout(table, choices) for layout in COUNT_LAYOUTS if not companions)
             if part := next(filter(None, readings), None):
                 parts.append(part)
-            elif len(files) > 1 and (found := segments.read(table)):
-                copies += found
-            elif len(files) > 1 and sample_sheet.is_one(table):
-                sheets.append(table)
             else:
                 unknown.append((file, table))
+    sheets = []
+    # A matrix may have a supplement's columns among its annotations, so a pair is left whole.
+    for file, table in list(unknown) if parts or len(unknown) + len(companions) > 2 else []:
+        if found := segments.read(table):
+            copies += found
+        elif sample_sheet.is_one(table):
+            sheets.append(table)
+        else:
+            continue
+        unknown = [each for each in unknown if each[0] is not file]
     parts += _matrices(unknown, companions, choices, alone=not parts)
     if not parts:
-        raise Incomplete("Give a file of variant reads or of values.")
+        raise Supplement
     records = joined(_with_sample_names(parts))
     for name, text in jsons or _json_beside(records, files):
         records = pairtree.with_names(records, name, text)
@@ -73,6 +86,12 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
 
 def _is_label(column: str) -> bool:
     return columns.is_annotation(column) or columns.bare(column) in TEXT
+
+
+def _is_supplement(table: Table) -> bool:
+    return bool(segments.read(table)) or (
+        sample_sheet.is_one(table) and not measurements.read(table, Choices())
+    )
 
 
 def _table(file: File, choices: Choices) -> Table:
@@ -95,6 +114,8 @@ def _matrices(
         if len(tables) > 1 or not alone:
             raise InputError(f"Too many files. Give one of reads or values to go with {name_of(file)}.")
         said = [(table, _table(file, choices), role) for table in tables]
+    if not said and tables and all(map(_is_supplement, tables)):
+        raise Supplement
     for table in [*tables, *(second for _, second, _ in said)]:
         if table.columns[0] == UNHEADED[0]:
             raise InputError(f"{table.name}: numbers stand where the header should. Add column names.")

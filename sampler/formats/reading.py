@@ -41,14 +41,15 @@ def assemble(records: Records, choices: Choices) -> Counts | Measurements:
     return _counts(grid, choices) if records.are_counts else _measurements(grid, choices)
 
 
+def sizes(data: Data) -> str:
+    item, sample = _nouns(data)
+    return f"{counted(len(data.ids), item)} in {counted(len(data.samples), sample)}"
+
+
 def describe(data: Data) -> list[str]:
     """The layout, the sizes, what is missing, what was left out and why, and what was assumed."""
-    (items, samples), counts = data.shape, isinstance(data, Counts)
-    item, sample = ("mutation", "sample") if counts else ("item", "dimension")
-    lines = [
-        *data.notes[:1],
-        f"{counted(items, item)} in {counted(samples, sample)}: {listed(data.samples)}.",
-    ]
+    (items, samples), (item, _) = data.shape, _nouns(data)
+    lines = [*data.notes[:1], f"{sizes(data)}: {listed(data.samples)}."]
     if missing := int(np.sum(data.depth == 0 if isinstance(data, Counts) else np.isnan(data.values))):
         lines.append(f"Not measured, and so without effect: {missing:,} of {items * samples:,} cells.")
     reasons = data.roster[data.roster != ""].value_counts()
@@ -56,6 +57,10 @@ def describe(data: Data) -> list[str]:
     if rest := reasons.iloc[REASONS_SHOWN:].sum():
         lines.append(f"Left out {rest:,} more for other reasons, which the results give.")
     return [*lines, *data.notes[1:]]
+
+
+def _nouns(data: Data) -> tuple[str, str]:
+    return ("mutation", "sample") if isinstance(data, Counts) else ("item", "dimension")
 
 
 def _counts(grid: Grid, choices: Choices) -> Counts:

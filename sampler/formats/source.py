@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import re
+import unicodedata
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -47,7 +48,7 @@ def text_of(file: File, sheet: str | None = None) -> str:
     if b"\0" in content:
         raise InputError(f'{name} is not UTF-8 text: it may be UTF-16. Save it as "CSV UTF-8".')
     try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+        return unicodedata.normalize("NFC", io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read())
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f'{name}, line {line}: this is not UTF-8 text. Save it as "CSV UTF-8".') from error

@@ -22,7 +22,7 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        return list(self.frame.columns)
+        return self.frame.columns.tolist()
 
     def is_numeric(self, column: str) -> bool:
         """Whether numbers were meant. A few bad cells do not make a column text."""

@@ -23,7 +23,8 @@ def text_of(name: str, content: bytes, sheet: str | None) -> str:
             if (each.typ, each.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         ]
         wanted = picked(sheet, shown, "sheet", name) if sheet and len(shown) > 1 else shown
-        filled = [each for each in map(book.get_sheet_by_name, wanted) if each.height]
+        sheets = (book.get_sheet_by_name(each, load_merged_cells=False) for each in wanted)
+        filled = [each for each in sheets if each.height]
         if len(filled) > 1:
             raise Ambiguous(f"{name} has several sheets.", "sheet", [each.name for each in filled])
         rows = filled[0].to_python(skip_empty_area=False, preserve_errors=True) if filled else []

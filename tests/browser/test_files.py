@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import sampler
+from tests.sampler.formats.samples import FOLDER
+
 
 @pytest.mark.parametrize(
     ("files", "items"),
@@ -50,12 +53,8 @@ def test_bad_files_leave_the_run_alone_and_names_stay_text(dashboard):
     dashboard.upload(
         ("<i class=injected>.csv", table(0, 0.1, 5, 5.1)), ("errors.csv", table(0.1, 0.2, 0.1, 0.2))
     )
-    expect(page.get_by_text("errors.csv", exact=True)).to_be_visible()
-    dashboard.press("Load")
-    expect(page.get_by_role("alert")).to_contain_text("Say what each file holds")
-    dashboard.choose("This file holds", "Values", nth=0)
-    dashboard.choose("This file holds", "Standard errors", nth=1)
-    dashboard.press("Load")
+    expect(page.get_by_text("do not say which file is which")).to_be_visible()
+    dashboard.choose("Answer", "errors.csv holds standard errors")
     expect(page.get_by_text("4 items by current cluster")).to_be_visible()
     assert sorted(dashboard.column("arrows", "y")) == pytest.approx([0.1, 0.1, 0.2, 0.2])
     assert sum(dashboard.column("hypercube", "top")) >= 4
@@ -66,3 +65,45 @@ def test_bad_files_leave_the_run_alone_and_names_stay_text(dashboard):
     page.get_by_role("tab", name="Results").click()
     expect(page.locator(".tabulator-cell").get_by_text(f"{name}3")).to_be_visible()
     expect(page.locator(".injected")).to_have_count(0)
+
+
+def test_a_cohort_is_read_one_patient_at_a_time_without_uploading_again(dashboard, tmp_path):
+    page, account = dashboard.page, dashboard.page.locator(".account")
+    maf = pd.read_csv(FOLDER / "tumour.maf", sep="\t", dtype=str).replace({"Chromosome": {"6": "X"}})
+    cohort = pd.concat([maf.assign(Patient_ID="first"), maf.iloc[:40].assign(Patient_ID="second")])
+    dashboard.upload(("cohort.maf", cohort.to_csv(sep="\t", index=False)))
+    expect(page.get_by_text("cohort.maf holds 2 patients")).to_be_visible()
+    dashboard.choose("Patient", "first")
+    expect(account.locator("summary")).to_have_text("cohort.maf: 50 mutations in 2 samples, 10 left out")
+    account.locator("summary").click()
+    expect(account.get_by_text("Left out 10 mutations: on X or Y")).to_be_visible()
+
+    page.get_by_text("Choose samples, sex and purity").click()
+    dashboard.choose("Sex", "Male")
+    dashboard.choose("Samples", "relapse")
+    page.keyboard.press("Escape")
+    dashboard.set("Purity", 80)
+    dashboard.press("Apply")
+    expect(page.get_by_role("alert")).to_contain_text("Purity must be a fraction")
+    dashboard.set("Purity", 0.8)
+    dashboard.press("Apply")
+    expect(account.locator("summary")).to_have_text("cohort.maf: 60 mutations in 1 sample")
+    expect(account).to_contain_text("Purity: relapse 0.8.")
+
+    dashboard.upload(FOLDER / "segments.tsv")
+    expect(account).to_contain_text("Copy number comes from segments.tsv for relapse.")
+    page.get_by_text("Choose samples, sex and purity").click()
+    dashboard.choose("Patient", "second")
+    expect(account.locator("summary")).to_have_text("cohort.maf: 20 mutations in 2 samples")
+
+    dashboard.upload(FOLDER / "alt.csv")
+    expect(page.get_by_text("Received alt.csv")).to_be_visible()
+    dashboard.upload(FOLDER / "depth.csv")
+    expect(account.locator("summary")).to_have_text("alt.csv, depth.csv: 60 mutations in 2 samples")
+
+    run = sampler.start(sampler.read(FOLDER / "wide.tsv"), paused=True)
+    run.save(tmp_path / "kept.dpscope")
+    run.stop()
+    page.locator("input[type=file]").set_input_files(tmp_path / "kept.dpscope")
+    expect(account.locator("summary")).to_have_text("Saved run kept.dpscope: 60 mutations in 2 samples")
+    expect(page.get_by_text("Choose samples, sex and purity")).to_have_count(0)

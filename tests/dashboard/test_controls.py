@@ -8,7 +8,6 @@ import pytest
 from dashboard.form import SettingsForm
 from dashboard.session import Session, Source
 from dashboard.theme import markup
-from dashboard.upload import roles_of
 from sampler import Measurements, Settings
 from sampler.formats.saved import to_bytes
 from sampler.formats.source import Upload
@@ -107,22 +106,6 @@ def test_a_slow_load_does_not_replace_a_later_one(session):
 
     in_own_loop(race())
     assert session.source.example == "three-clusters"
-
-
-@pytest.mark.parametrize(
-    ("names", "roles"),
-    [
-        (["p1_depth.csv", "p1_alt.csv"], ["depth", "alt"]),
-        (["NV.tsv", "NR.tsv"], ["alt", "depth"]),
-        (["beta.tsv", "SE.tsv"], ["values", "std_errors"]),
-        (["values.tsv", "variances.tsv"], ["values", "variances"]),
-        (["values.tsv", "var.tsv"], ["unknown", "unknown"]),
-        (["values.tsv", "errors.tsv"], ["unknown", "unknown"]),
-        (["se.tsv", "variances.tsv"], ["unknown", "unknown"]),
-    ],
-)
-def test_files_are_told_apart_only_by_names_with_one_meaning(names, roles):
-    assert roles_of(names) == roles
 
 
 def test_markup_escapes_texts_but_not_the_template():

@@ -9,7 +9,7 @@ from sampler.errors import InputError
 from sampler.formats import columns
 from sampler.formats.choices import Ambiguous, Choices, picked
 from sampler.formats.delimited import UNHEADED
-from sampler.formats.records import UNNAMED, Records, from_matrices, from_rows
+from sampler.formats.records import NORMAL, UNNAMED, Records, from_matrices, from_rows
 from sampler.formats.table import Table
 
 
@@ -35,6 +35,7 @@ COPY_NUMBER = {
 FIELDS = READS | COPY_NUMBER
 TUMOUR = ("t", "tumor", "tumour")
 """What a caller names a sample when it does not know the name."""
+MAF = ("tumorsamplebarcode",)
 SCICLONE = dict(zip(UNHEADED, ("chromosome", "position", "ref", "var", "vaf"), strict=True))
 
 
@@ -46,6 +47,8 @@ def read(table: Table, choices: Choices) -> Records | None:
     sample = picked(choices.sample_column, table.columns, "sample_column", table.name)
     sample = sample or columns.find(table.columns, columns.SAMPLE)
     tumour = next((found for stem, found in complete.items() if stem.lower() in TUMOUR), {})
+    if sum(stem.lower() not in ("n", *NORMAL) for stem in complete) > 1 and not columns.find(sample, MAF):
+        tumour = {}  # It is one sample of a wide table.
     shared = {role: column for role, column in plain.items() if role not in READS}
     if sample and (_has_reads(plain) or tumour):
         return _long(table, plain if _has_reads(plain) else shared | tumour, sample[0], choices)
@@ -80,7 +83,7 @@ def _long(table: Table, found: dict[str, str], sample: str, choices: Choices) ->
     key = columns.item_key(table, columns.others(table, [*found.values(), *_patient(table)]), choices, sample)
     ids = columns.ids(table, key)
     fields = _fields(table, found, ids) | columns.annotations(table, rest)
-    layout = "MAF" if columns.bare(sample) == "tumorsamplebarcode" else "long table"
+    layout = "MAF" if columns.bare(sample) in MAF else "long table"
     return Records(layout, (table.name,), from_rows(ids, columns.ids(table, [sample]), fields))
 
 

@@ -132,7 +132,8 @@ def _dimension(table: Table, rest: list[str], measured: list[Measured], choices:
     ]
     key = picked(choices.id_column, table.columns, "id_column", table.name)
     keys = [key] if key else [[column] for column in labels]
-    if not chosen and (len(labels) < 2 or any(table.frame.duplicated(k).mean() < 0.1 for k in keys)):
+    one_row_each = any(table.frame.duplicated(k).mean() < 0.1 for k in keys)
+    if not chosen and (one_row_each or (len(labels) < 2 and not named)):
         return None
     if len(measured) > 1 and (chosen or named):
         problem = f"{table.name} is a long table with several columns of values."

@@ -72,7 +72,7 @@ def _spelt_like(first: Table, second: Table) -> Table:
 
 def _keys(first: Table, second: Table) -> tuple[list[str], list[str]]:
     """The columns that name the rows of each table: shared ones where possible."""
-    shared = [column for column in first.columns if column in second.columns]
+    shared = [column for column in first.columns if column in second.frame]
     text = [c for c in shared if columns.is_annotation(c) or (first.is_text(c) and second.is_text(c))]
     key = columns.key_columns(first, text)
     if key and not first.frame.duplicated(key).any():
@@ -107,7 +107,7 @@ def _overlap(left: pd.Series, right: pd.Series) -> float:
 
 
 def _may_be_sample(column: str, table: Table, other: Table) -> bool:
-    if column not in other.columns:
+    if column not in other.frame:
         return table.is_numeric(column) and not columns.is_annotation(column)
     if column == columns.ROW_NAMES:
         return False

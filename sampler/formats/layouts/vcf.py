@@ -78,10 +78,11 @@ CALLERS: dict[str, tuple[str, Callable[[Allele], Reads]]] = {
 
 
 def read(name: str, text: str) -> Records:
-    stream, used = io.StringIO(re.sub(r"\n\n+", "\n", text)), set[str]()
+    stream: Any = io.StringIO(re.sub(r"\n\n+", "\n", text))
+    used: set[str] = set()
     reader = None
     try:
-        reader = vcfpy.Reader.from_stream(stream)  # type: ignore[arg-type]
+        reader = vcfpy.Reader.from_stream(stream)
         rows = [row for record in reader for row in _rows(record, used)]
     except Exception as error:  # vcfpy lets through whatever a malformed line causes.
         # It reads one line ahead.

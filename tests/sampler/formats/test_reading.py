@@ -298,3 +298,23 @@ def test_public_pairs_agree_with_their_raw_text(shared, pattern):
         header, *body = (row[-shape[1] :] for row in rows)
         assert list(data.samples) == header
         np.testing.assert_allclose(matrix, [[float(cell) for cell in row] for row in body], rtol=1e-14)
+
+
+def test_a_thousand_written_with_a_point_is_caught_far_down():
+    alt = "id,A\n" + "".join(f"m{i},1\n" for i in range(500))
+    with pytest.raises(InputError, match=re.escape("row 'm499', column 'A': '1.000' may have")):
+        read(alt, alt.replace(",1\n", ",9\n").replace("m499,9", "m499,1.000"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "variance"), [("beta.tsv", "SE.tsv", 900), ("values.tsv", "variances.tsv", 30)]
+)
+def test_a_file_name_may_say_what_the_uncertainty_is(first, second, variance):
+    data = sampler.read(Upload(first, ALT.encode()), Upload(second, DEPTH.encode()))
+    assert data.variances[0, 0] == variance
+
+
+@pytest.mark.parametrize("names", [("values.tsv", "var.tsv"), ("se.tsv", "variances.tsv")])
+def test_names_without_one_meaning_say_nothing(names):
+    with pytest.raises(InputError, match="do not say which file is which"):
+        sampler.read(*map(Upload, names, (ALT.encode(), DEPTH.encode())))
