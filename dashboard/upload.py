@@ -65,11 +65,14 @@ class UploadBox(pn.viewable.Viewer):
             label=label, uploaded_label=label, multiple=True, variant="outlined", **layout
         )
         self.input.param.watch(self._receive, "value")
-        self._below = pn.Column(sizing_mode="stretch_width")
+        self._question = pn.Column(sizing_mode="stretch_width")
+        self._unfold = pmui.Switch(visible=False, size="small", margin=(4, 0))
+        self._form = pn.Column(visible=self._unfold.param.value, sizing_mode="stretch_width")
+        self._offered: tuple[Records | None, str | None] = None, None
         session.param.watch(self._forget, "source")
 
     def __panel__(self) -> pn.Column:
-        return pn.Column(self.input, self._below, sizing_mode="stretch_width")
+        return pn.Column(self.input, self._question, self._unfold, self._form, sizing_mode="stretch_width")
 
     async def _receive(self, _: object) -> None:
         if not self.input.value:
@@ -93,43 +96,50 @@ class UploadBox(pn.viewable.Viewer):
             self._show(attempt)
 
     def _show(self, attempt: Attempt) -> None:
-        parts, error = [], attempt.error
+        error, records = attempt.error, attempt.records
+        self._question[:] = self._asking(attempt)
         if isinstance(error, Ambiguous):
             self._session.problem = ""
-            parts.append(text('<small class="question">{}</small>', error.problem, margin=(4, 0)))
-            if error.keyword != "samples":
-                parts.append(self._menu(attempt, error))
-        elif isinstance(error, Incomplete):
-            names = listed(file.name for file in attempt.files)
-            parts.append(text("<small>Received {}. Add what goes with it.</small>", names))
-        if attempt.records:
-            unfolded = error is not None and getattr(error, "keyword", "samples") == "samples"
-            parts.append(_options(attempt.records, attempt.choices, partial(self._change, attempt), unfolded))
-        self._below[:] = parts
+            self._unfold.value |= error.keyword == "samples"
+        # The form stays as it was typed, unless its menus have to change.
+        if records is not self._offered[0] or attempt.choices.patient != self._offered[1]:
+            self._offered = records, attempt.choices.patient
+            self._form[:] = _options(records, attempt.choices, self._change) if records else []
+            label = (
+                "Choose samples, sex and purity" if records and records.are_counts else "Choose dimensions"
+            )
+            self._unfold.param.update(label=label, visible=records is not None)
 
-    def _menu(self, attempt: Attempt, question: Ambiguous) -> pmui.Select:
-        label = "Answer" if question.spans_keywords else question.keyword.replace("_", " ").capitalize()
-        menu = pmui.Select(label=label, options={"Choose…": ""} | {c: c for c in question.candidates}, **ROW)
+    def _asking(self, attempt: Attempt) -> list[pn.viewable.Viewable]:
+        error = attempt.error
+        if isinstance(error, Incomplete):
+            names = listed(file.name for file in attempt.files)
+            return [text("<small>Received {}. Add what goes with it.</small>", names)]
+        if not isinstance(error, Ambiguous):
+            return []
+        question = text('<small class="question">{}</small>', error.problem, margin=(4, 0))
+        label = "Answer" if error.spans_keywords else error.keyword.replace("_", " ").capitalize()
+        menu = pmui.Select(label=label, options={"Choose…": ""} | {c: c for c in error.candidates}, **ROW)
 
         async def answer(_: object) -> None:
-            if menu.value:
-                choices = replace(attempt.choices, **question.answers[menu.value])
-                await self._try(Attempt(attempt.files, choices, attempt.records))
+            await self._change(**error.answers.get(menu.value, {}))
 
         menu.param.watch(answer, "value")
-        return menu
+        return [question] if error.keyword == "samples" else [question, menu]
 
-    async def _change(self, attempt: Attempt, **changes: Any) -> None:
-        await self._try(Attempt(attempt.files, replace(attempt.choices, **changes), attempt.records))
+    async def _change(self, **changes: Any) -> None:
+        last = self._attempt
+        await self._try(Attempt(last.files, replace(last.choices, **changes), last.records))
 
     def _forget(self, _: object) -> None:
         if self._session.source is not self._attempt.source:
-            self._attempt, self._below[:] = Attempt(), []
+            self._attempt = Attempt()
+            self._show(self._attempt)
 
 
 def _options(
-    records: Records, choices: Choices, change: Callable[..., Awaitable], unfolded: bool
-) -> pn.Column:
+    records: Records, choices: Choices, change: Callable[..., Awaitable]
+) -> list[pn.viewable.Viewable]:
     """The choices that need no second reading of the files."""
     known = choices.patient if choices.patient in records.patients else None
     available = cohort.of_patient(records, known).samples
@@ -166,8 +176,4 @@ def _options(
     async def apply(_: object) -> None:
         await change(**{name: widget.value or None for name, widget in widgets.items()})
 
-    label = "Choose samples, sex and purity" if records.are_counts else "Choose dimensions"
-    switch = pmui.Switch(label=label, value=unfolded, size="small", margin=(4, 0))
-    button = pmui.Button(label="Apply", on_click=apply, **ROW)
-    form = pn.Column(*widgets.values(), button, visible=switch.param.value, sizing_mode="stretch_width")
-    return pn.Column(switch, form, sizing_mode="stretch_width")
+    return [*widgets.values(), pmui.Button(label="Apply", on_click=apply, **ROW)]

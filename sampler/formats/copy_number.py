@@ -93,8 +93,8 @@ def _given(grid: Grid, places: pd.DataFrame, choices: Choices, notes: list[str])
     """The table's own fields, with segments and a chosen purity in their place."""
     given = {name: grid.fields[name] for name in COPY_NUMBER if name in grid.fields}
     given = {name: field for name, field in given.items() if not np.isnan(field).all()}
-    if "var_read_prob" in given and ((w := given["var_read_prob"]) * (1 - w) < 0).any():
-        name = grid.items.index[np.argwhere(w * (1 - w) < 0)[0, 0]]
+    if "var_read_prob" in given and (bad := abs(given["var_read_prob"] - 0.5) > 0.5).any():
+        name = grid.items.index[np.argwhere(bad)[0, 0]]
         raise InputError(
             f"{grid.records.source}, row {name!r}: var_read_prob must be from 0 to 1. Correct it."
         )
@@ -127,6 +127,5 @@ def _given(grid: Grid, places: pd.DataFrame, choices: Choices, notes: list[str])
         notes.append(f"Purity: {listed(pairs)}.")
     if "purity" in given:
         # Purity belongs to the sample, even if only one of its rows gives it.
-        purity = pd.DataFrame(given["purity"])
-        given["purity"] = purity.fillna(purity.median()).to_numpy()
+        given["purity"] = pd.DataFrame(given["purity"]).ffill().bfill().to_numpy()
     return given

@@ -90,11 +90,11 @@ def test_a_cohort_is_read_one_patient_at_a_time_without_uploading_again(dashboar
     expect(account.locator("summary")).to_have_text("cohort.maf: 60 mutations in 1 sample")
     expect(account).to_contain_text("Purity: relapse 0.8.")
 
-    dashboard.upload(FOLDER / "segments.tsv")
-    expect(account).to_contain_text("Copy number comes from segments.tsv for relapse.")
-    page.get_by_text("Choose samples, sex and purity").click()
     dashboard.choose("Patient", "second")
     expect(account.locator("summary")).to_have_text("cohort.maf: 20 mutations in 2 samples")
+    dashboard.upload(FOLDER / "segments.tsv")
+    expect(account).to_contain_text("Copy number comes from segments.tsv for diagnosis")
+    expect(account).to_contain_text("Patient: second.")
 
     dashboard.upload(FOLDER / "alt.csv")
     expect(page.get_by_text("Received alt.csv")).to_be_visible()
@@ -106,4 +106,4 @@ def test_a_cohort_is_read_one_patient_at_a_time_without_uploading_again(dashboar
     run.stop()
     page.locator("input[type=file]").set_input_files(tmp_path / "kept.dpscope")
     expect(account.locator("summary")).to_have_text("Saved run kept.dpscope: 60 mutations in 2 samples")
-    expect(page.get_by_text("Choose samples, sex and purity")).to_have_count(0)
+    expect(page.get_by_text("Choose samples, sex and purity")).to_be_hidden()
