@@ -47,7 +47,12 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool
     heads = {separator: _head(lines, separator) for separator in SEPARATORS}
     separator = max(heads, key=lambda candidate: _plausibility(heads[candidate]))
     head = _from_header(heads[separator])
-    if loci and head and _is_locus(head[0].fields) and len(head[0].fields) == _width(head):
+    if (
+        loci
+        and head
+        and all(_is_locus(row.fields) for row in head[:2])
+        and len(head[0].fields) == _width(head)
+    ):
         head.insert(0, Row(head[0].line - 1, list(UNHEADED[: _width(head)])))
     if len(head) < 2:
         raise _no_rows(name)

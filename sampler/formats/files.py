@@ -45,6 +45,7 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
         raise InputError("Give only one of depth, variances and standard errors.")
     if len(files) > 1:
         files = [file for file in files if file not in companions.values()]
+    may_be_counts = not (companions or choices.value_column or choices.variance_column or choices.se_column)
     parts: list[Records] = []
     unknown: list[tuple[File, Table]] = []
     jsons, copies = [], _named_segments(choices)
@@ -58,7 +59,7 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
             jsons.append((name, text))
         else:
             table = parse_table(name, text, _is_label, loci=True)
-            readings = (layout(table, choices) for layout in COUNT_LAYOUTS if not companions)
+            readings = (layout(table, choices) for layout in COUNT_LAYOUTS if may_be_counts)
             if part := next(filter(None, readings), None):
                 parts.append(part)
             else:

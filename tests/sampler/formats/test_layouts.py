@@ -255,9 +255,9 @@ def test_an_ambiguity_carries_its_answers(text, keyword, candidates, variances):
 
 
 def test_columns_of_any_name_can_be_chosen():
-    data = read("k a b c d / m 1 2 3 4", id_column="k", value_column="c,a", variance_column=["d", "b"])
+    data = read("k wt b mut d / m 1 2 3 4", id_column="k", value_column="mut,wt", variance_column=["d", "b"])
     assert (list(data.samples), data.values.tolist(), data.variances.tolist()) == (
-        ["c", "a"],
+        ["mut", "wt"],
         [[3, 1]],
         [[4, 2]],
     )

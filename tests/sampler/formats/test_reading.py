@@ -318,3 +318,8 @@ def test_a_file_name_may_say_what_the_uncertainty_is(first, second, variance):
 def test_names_without_one_meaning_say_nothing(names):
     with pytest.raises(InputError, match="do not say which file is which"):
         sampler.read(*map(Upload, names, (ALT.encode(), DEPTH.encode())))
+
+
+def test_a_header_that_looks_like_a_locus_is_still_a_header():
+    data = read("X,1,2,3\nm1,1,2,3\n", "X,1,2,3\nm1,9,9,9\n")
+    assert (list(data.ids), list(data.samples)) == (["m1"], ["1", "2", "3"])
