@@ -81,7 +81,8 @@ def test_a_cohort_is_read_one_patient_at_a_time_without_uploading_again(dashboar
     page.get_by_text("Choose samples, sex and purity").click()
     dashboard.choose("Sex", "Male")
     dashboard.choose("Samples", "relapse")
-    page.keyboard.press("Escape")
+    page.mouse.click(1200, 20)  # This menu stays open for further choices.
+    expect(page.get_by_role("listbox")).to_have_count(0)
     dashboard.set("Purity", 80)
     dashboard.press("Apply")
     expect(page.get_by_role("alert")).to_contain_text("Purity must be a fraction")
