@@ -15,6 +15,7 @@ export function render({model, el: root}) {
   }
   model.on("fields", show)
   // The second animation frame follows the paint. A hidden tab gets neither, so it is sent next to nothing.
-  model.on("sent", () => requestAnimationFrame(() => requestAnimationFrame(() => { model.painted = model.sent })))
+  const echo = () => { model.painted = model.fields.frame }
+  model.on("fields", () => requestAnimationFrame(() => requestAnimationFrame(echo)))
   show()
 }

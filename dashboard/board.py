@@ -52,7 +52,7 @@ class Board(pn.viewable.Viewer):
             card.visible = name in self.plots
         abreast = len(self.plots) <= 2
         self._both.styles = SHRINKS | {"flex-direction": "row" if abreast else "column"}
-        for row, share in ((self._top, 0.6 if abreast else 1.45), (self._bottom, 1)):
+        for row, share in ((self._top, 0.8 if abreast else 1.45), (self._bottom, 1)):
             row.styles = SHRINKS | {"flex": f"{share} 1 0"}
             row.visible = any(card.visible for card in row)
 

@@ -21,6 +21,8 @@ from sampler.snapshot import Snapshot
 PERIOD_MS = 80
 ECHO_SECONDS = 5
 """How long to wait for the browser to report a frame painted. A hidden tab never does."""
+DRAWING_SHARE = 0.25
+LONGEST_REST_SECONDS = 0.5
 STARTING = {"state": "Starting", "advice": "The first run on a machine waits for the sampler to compile."}
 
 
@@ -47,7 +49,8 @@ class FrameLoop:
         self._run: object = None
         self._drawn: tuple = ()
         self._selected: object = None
-        self._sent_at = 0.0
+        self._sent, self._began, self._rest_until = 0, 0.0, 0.0
+        status.param.watch(self._rest, "painted")
 
     def start(self, document: Document) -> None:
         self._document = document
@@ -56,15 +59,15 @@ class FrameLoop:
 
     async def tick(self) -> None:
         session, live = self._session, self._live
-        in_flight = self._status.painted != self._status.sent
-        if session.run is None or (in_flight and time.monotonic() - self._sent_at < ECHO_SECONDS):
+        in_flight = self._status.painted != self._sent
+        if session.run is None or (in_flight and time.monotonic() - self._began < ECHO_SECONDS):
             return
         run, snapshot = session.run, session.run.snapshot()
         if snapshot.status == "compiling":
             # A frame's own kernels would queue behind the compiler, and the page with them.
             with self._batch():
                 session.status = snapshot.status
-                self._status.fields = status_fields(snapshot, None)
+                self._status.fields = status_fields(snapshot, None) | {"frame": self._sent}
             self._drawn = ()
             return
         if self._scene is None or self._scene.data is not snapshot.data:
@@ -82,17 +85,25 @@ class FrameLoop:
                 follower.follow(snapshot, self._scene)
             live.aim(session.groups)
 
-        wanted = moment(snapshot), snapshot.status, live.view, live.shown, id(diagnostics)
-        if wanted == self._drawn and selected is self._selected:
-            return
-        self._drawn, self._selected = wanted, selected
+        draws = moment(snapshot)
+        asked, arrived = (draws[0], snapshot.status, live.view, live.shown), (draws[1], id(diagnostics))
+        if self._drawn[:1] == (asked,) and selected is self._selected:
+            resting = session.pace is None and time.monotonic() < self._rest_until
+            if self._drawn[1] == arrived or resting:
+                return
+        self._drawn, self._selected, self._began = (asked, arrived), selected, time.monotonic()
         snapshot = live.staged(snapshot)
         picture = await asyncio.to_thread(live.compose, snapshot, selected) if live.shown else None
+        self._sent += 1
         with self._batch():
             if picture:
                 live.draw(snapshot, picture, diagnostics)
-            self._status.param.update(fields=status_fields(snapshot, diagnostics), sent=self._status.sent + 1)
-        self._sent_at = time.monotonic()
+            self._status.fields = status_fields(snapshot, diagnostics) | {"frame": self._sent}
+
+    def _rest(self, _: object) -> None:
+        """The browser often shares the chains' cores, so a run flat out is drawn only part of the time."""
+        cost = time.monotonic() - self._began
+        self._rest_until = self._began + min(cost / DRAWING_SHARE, LONGEST_REST_SECONDS)
 
     @contextmanager
     def _batch(self) -> Iterator[None]:

@@ -122,9 +122,10 @@ def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, Follo
     teach = pmui.Toggle.from_param(tools.param.opened, label="Teach", size="small", variant="outlined")
     live.toolbar.append(teach)
     teach.param.update(margin=(0, 2, 0, 4), sx={"py": "3px"})
+    holders = {name: pn.Column(sizing_mode="stretch_both") for name in others}
     tabs = pmui.Tabs(
         ("Live", pn.Column(guide, tools, live, sizing_mode="stretch_both")),
-        *others.items(),
+        *holders.items(),
         sizing_mode="stretch_both",
         margin=(0, 6, 4, 6),
         sx=slim,
@@ -135,8 +136,10 @@ def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, Follo
 
     def switch(_: object) -> None:
         live.shown = live.toolbar.visible = tabs.active == 0
-        for index, tab in enumerate(others.values(), 1):
+        for index, (name, tab) in enumerate(others.items(), 1):
             tab.shown = tabs.active == index
+            if tab.shown and not holders[name].objects:  # The first paint does not wait for other tabs.
+                holders[name].append(tab)
 
     def count(_: object) -> None:
         selected = 0 if session.selected is None else int(session.selected.sum())

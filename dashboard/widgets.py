@@ -26,13 +26,12 @@ class Dial(JSComponent):
 class StatusLine(JSComponent):
     """Progress and verdict. It also tells the server which frame the browser has painted."""
 
-    fields = param.Dict(default={})
-    sent = param.Integer()
+    fields = param.Dict(default={}, doc="Its `frame` is the number to echo.")
     painted = param.Integer()
 
     _esm = (ASSETS / "status.js").read_text(encoding="utf-8")
     _stylesheets: ClassVar = [CSS]
-    _busy__ignore: ClassVar = ["painted"]
+    _busy__ignore: ClassVar = ["fields", "painted"]
 
 
 class Window(JSComponent):

@@ -61,7 +61,7 @@ def main():
 
 
 async def frame_cost(items):
-    """From the snapshot to the serialised message, with a full set of draws. The chains rest meanwhile."""
+    """From snapshot to serialised message, with diagnostics, which a running page makes less often."""
     session, status = Session(sampler.Settings(burn_in=0, overdispersion="none")), StatusLine()
     live, document, events = LiveTab(session), Document(), []
     document.add_root(pn.Column(status, live).get_root(document))
@@ -70,7 +70,7 @@ async def frame_cost(items):
     frames.start(document)
     await session.load(lambda: Source(simulate.tumour(items=items).data, ""), paused=True)
     session.run.step(min(2_000, 10**7 // items))
-    costs = []
+    session.pace, costs = 1, []
     for _ in range(FRAMES):
         session.run.step()
         session.run.wait()
@@ -81,7 +81,7 @@ async def frame_cost(items):
         size = len(message.content_json) + sum(len(buffer.to_bytes()) for buffer in message.buffers)
         await asyncio.sleep(0.1)  # The diagnostics end in the background, and count too.
         costs.append((1000 * (time.process_time() - began), size / 1000))
-        status.painted = status.sent
+        status.painted = status.fields["frame"]
     session.close()
     return np.median(costs, axis=0).tolist()
 

@@ -1,4 +1,5 @@
 import queue
+import re
 import signal
 import threading
 import urllib.request
@@ -35,7 +36,7 @@ def url_in_this_process():
     thread.join()
 
 
-def test_threads_start_with_a_tab_and_end_with_it(visit, url_in_this_process):
+def test_threads_start_with_a_tab_and_end_with_a_reload_or_its_closing(visit, url_in_this_process):
     others = chain_threads()
     urllib.request.urlopen(url_in_this_process).close()
     assert chain_threads() <= others
@@ -43,6 +44,13 @@ def test_threads_start_with_a_tab_and_end_with_it(visit, url_in_this_process):
     dashboard = visit(url_in_this_process)
     dashboard.set("Iterations", 10**9)
     expect(dashboard.field("iteration")).to_contain_text("of 1,000,000,000")
+    first = chain_threads() - others
+    assert len(first) == 2
+
+    expect(dashboard.page).to_have_url(re.compile("iterations=1000000000"))
+    dashboard.page.reload()
+    expect(dashboard.field("iteration")).to_contain_text("of 1,000,000,000")
+    dashboard.eventually(lambda: not chain_threads() & first)
     assert len(chain_threads() - others) == 2
     dashboard.page.close()
     dashboard.eventually(lambda: chain_threads() <= others)

@@ -29,9 +29,6 @@ def test_a_class_from_lesson_to_editing_to_presenting(visit, url):
 
     dashboard.set("α₀", 3)
     expect(page).to_have_url(re.compile("noise=9&kappa0=0.1&alpha0=3&seed=1&theme=dark$"))
-    page.reload()
-    expect(page.get_by_role("textbox", name="α₀")).to_have_value("3")
-    expect(dashboard.field("state")).to_have_text("Running")
 
     page.get_by_role("tab", name="Learn").click()
     dashboard.press("Start lesson 5")

@@ -30,7 +30,7 @@ class Tab:
 
     async def paint(self):
         await self.frames.tick()
-        self.status.painted = self.status.sent
+        self.status.painted = self.status.fields.get("frame", 0)
 
     async def until(self, state):
         self.session.pace = None
