@@ -17,6 +17,8 @@ PLOTS = {
 }
 LARGE = 1.45
 """The scale of type and marks in a presentation."""
+NO_BUTTON = ".scroll-button { display: none; }"
+"""A column's hidden button would take room when its rows stand side by side."""
 SHRINKS = {"min-height": "0", "min-width": "0"}
 
 
@@ -31,7 +33,7 @@ class Board(pn.viewable.Viewer):
         self._drawn_scale: float = 1
         self._top = pn.Row(sizing_mode="stretch_both")
         self._bottom = pn.Row(sizing_mode="stretch_both")
-        self._both = pn.Column(self._top, self._bottom, sizing_mode="stretch_both")
+        self._both = pn.Column(self._top, self._bottom, sizing_mode="stretch_both", stylesheets=[NO_BUTTON])
 
     def __panel__(self) -> pn.Column:
         self._arrange()

@@ -97,7 +97,10 @@ class Editor(param.Parameterized):
 
     def _usable(self, event: Any) -> bool:
         (left, right), (bottom, top) = style.window(self._plot.figure)
-        return self.active and left <= event.x <= right and bottom <= event.y <= top
+        if not (self.active and left <= event.x <= right and bottom <= event.y <= top):
+            return False
+        # For a frame after other data are loaded, the plot still has points that are gone.
+        return len(self._plot.plane.x) <= len(self._session.source.data.ids)
 
     def _take(self, event: Any) -> bool:
         data, x, y = self._session.source.data, self._plot.plane.x, self._plot.plane.y
