@@ -5,7 +5,7 @@ from functools import partial
 import panel as pn
 import panel_material_ui as pmui
 
-from dashboard.session import Session, Source
+from dashboard.session import MOST_OPTION, OPTIONS, Session, Source
 from dashboard.theme import markup, text
 from dashboard.upload import UploadBox
 from dashboard.widgets import Dial
@@ -13,7 +13,6 @@ from sampler.formats.reading import describe, sizes
 from sampler.simulate import EXAMPLES
 
 OWN = "files"
-ADJUSTABLE = "three-clusters"
 
 
 class DataChooser(pn.viewable.Viewer):
@@ -45,11 +44,11 @@ class DataChooser(pn.viewable.Viewer):
 
     async def _simulate(self, _: object) -> None:
         example, source = self._menu.value, self._session.source
-        options = {name: dial.value for name, dial in self._options.items() if example == ADJUSTABLE}
+        options = {name: self._options[name].value for name in OPTIONS.get(example, {})}
         if example == OWN or (source and (source.example, source.options) == (example, options)):
             return
-        if not all(value is not None and 0 < value <= 1e6 for value in options.values()):
-            self._session.problem = "U and N must be numbers above 0 and at most 1,000,000."
+        if not all(value is not None and 0 < value <= MOST_OPTION for value in options.values()):
+            self._session.problem = f"U and N must be numbers above 0 and at most {MOST_OPTION:,}."
             return
         await self._session.load(partial(Source.simulate, example, **options))
 
@@ -60,9 +59,11 @@ class DataChooser(pn.viewable.Viewer):
             self._menu.param.update(options=self._examples, value=source.example)
         else:
             self._about.object = _account(source)
-            self._menu.param.update(options=self._examples | {"Your files": OWN}, value=OWN)
-        for dial in self._options.values():
-            dial.visible = source.example == ADJUSTABLE
+            self._menu.param.update(
+                options=self._examples | {"Your files" if source.files else "Other data": OWN}, value=OWN
+            )
+        for name, dial in self._options.items():  # An address or a lesson can set them too.
+            dial.param.update(visible=name in source.options, value=source.options.get(name, dial.value))
 
 
 def _account(source: Source) -> str:

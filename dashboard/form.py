@@ -8,7 +8,7 @@ import panel_material_ui as pmui
 import param
 
 from dashboard.session import Session
-from dashboard.theme import heading, text
+from dashboard.theme import heading, markup, text
 from dashboard.widgets import Dial
 from sampler import Counts
 from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
@@ -29,7 +29,17 @@ class SettingsForm(pn.viewable.Viewer):
         self._showing = False
         for name, widget in self.widgets.items():
             widget.param.watch(partial(self._edited, name), "value")
+        self._likelihood = text(margin=(2, 0))
+        self._as_vaf = pmui.Switch.from_param(
+            session.param.as_vaf,
+            label="Plot VAFs, not cell fractions",
+            description="",
+            size="small",
+            visible=False,
+            **ROW,
+        )
         session.param.watch(self._show, "settings")
+        session.param.watch(self._explain, ["settings", "likelihood"])
 
     def __panel__(self) -> pn.Column:
         folded = []
@@ -39,10 +49,10 @@ class SettingsForm(pn.viewable.Viewer):
                     [] if isinstance(widget, Dial) else [text("<small>{}</small>", Settings.param[name].doc)]
                 )
                 folded += [widget, *hint]
-        more = pn.Column(*folded, visible=False, **ROW)
+        more = pn.Column(**ROW)
         unfold = pmui.Switch(label="More settings", size="small", **ROW)
-        unfold.link(more, value="visible")
-        prominent = [self.widgets[name] for name in ("model", *PROMINENT)]
+        unfold.param.watch(lambda event: more.param.update(objects=folded if event.new else []), "value")
+        prominent = [self.widgets["model"], self._likelihood, self._as_vaf, *map(self.widgets.get, PROMINENT)]
         return pn.Column(heading("Model and priors"), *prominent, unfold, more, sizing_mode="stretch_width")
 
     def _edited(self, name: str, event: param.parameterized.Event) -> None:
@@ -51,6 +61,16 @@ class SettingsForm(pn.viewable.Viewer):
             self._session.change(
                 **{name: from_text(name, event.new.strip() or "auto") if typed else event.new}
             )
+
+    def _explain(self, _: object) -> None:
+        assert self._session.run is not None
+        target = self._session.run.snapshot().target
+        likelihood = target.description()
+        # A change to the user's data is never folded away.
+        unfolded = "open" if likelihood.get("standardised") else ""
+        template = '<details class="account" {}><summary>Likelihood: {}</summary><small>{}</small></details>'
+        self._likelihood.object = markup(template, unfolded, likelihood["name"], likelihood["reason"])
+        self._as_vaf.visible = target.quantity == "Cell fraction"
 
     def _show(self, _: object) -> None:
         settings = self._session.settings

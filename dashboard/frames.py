@@ -23,7 +23,10 @@ ECHO_SECONDS = 5
 """How long to wait for the browser to report a frame painted. A hidden tab never does."""
 DRAWING_SHARE = 0.25
 LONGEST_REST_SECONDS = 0.5
-STARTING = {"state": "Starting", "advice": "The first run on a machine waits for the sampler to compile."}
+STARTING = {
+    "state": "Starting",
+    "advice": "Preparing the likelihood. On its first use here, numba also has to compile it.",
+}
 
 
 class Follower(Protocol):
@@ -44,7 +47,7 @@ class FrameLoop:
         self, session: Session, status: StatusLine, live: LiveTab, followers: list[Follower]
     ) -> None:
         self._session, self._status, self._live, self._followers = session, status, live, followers
-        self._diagnostics = Background(diagnose, rest=1)
+        self._diagnostics = Background(diagnose, rest=0.25)
         self._scene: Scene | None = None
         self._run: object = None
         self._drawn: tuple = ()
@@ -70,8 +73,8 @@ class FrameLoop:
                 self._status.fields = status_fields(snapshot, None) | {"frame": self._sent}
             self._drawn = ()
             return
-        if self._scene is None or self._scene.data is not snapshot.data:
-            self._scene = await asyncio.to_thread(Scene, snapshot.data)
+        if self._scene is None or not self._scene.suits(snapshot.target, session.as_vaf):
+            self._scene = await asyncio.to_thread(Scene, snapshot.target, session.as_vaf)
             with self._batch():
                 live.open(self._scene, edited=run is self._run)
             self._run = run
@@ -80,7 +83,7 @@ class FrameLoop:
         selected = session.selected
         diagnostics = self._diagnostics.recent(snapshot)
         with self._batch():
-            session.status = snapshot.status
+            session.param.update(status=snapshot.status, likelihood=snapshot.target.description())
             for follower in self._followers:
                 follower.follow(snapshot, self._scene)
             live.aim(session.groups)
@@ -120,7 +123,7 @@ def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None) -> dict[s
     elif snapshot.error:
         verdict, advice = "failed", snapshot.error
     return {
-        "state": snapshot.status.capitalize(),
+        "state": snapshot.status.replace("compiling", "preparing").capitalize(),
         "iteration": f"{slowest.iteration:,} of {slowest.end:,}",
         "progress": snapshot.progress,
         "rate": f"{snapshot.rate:,.0f}" if snapshot.status == "running" else "–",

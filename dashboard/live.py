@@ -13,7 +13,7 @@ from bokeh.events import SelectionGeometry, Tap
 from bokeh.models import Plot
 
 from dashboard.board import Board
-from dashboard.learn.editor import Editor, Successor
+from dashboard.learn.editor import Editor
 from dashboard.legend import Legend
 from dashboard.plots.alpha import Alpha
 from dashboard.plots.arrows import Arrows
@@ -115,8 +115,8 @@ class LiveTab(pn.viewable.Viewer):
     def open(self, scene: Scene, edited: bool = False) -> None:
         """Edited data keep the colours, the axes and the zoom of those before."""
         if edited:
-            scene.tracker = Successor(scene.data, self.scene.tracker)
-        else:
+            scene.tracker.take_over(self.scene.tracker)
+        if not edited or scene.quantity != self.scene.quantity:
             self.counts.forget_scales()
             options = {axis.name: axis for axis in scene.axes}
             several = len(scene.axes) > 1
@@ -143,7 +143,7 @@ class LiveTab(pn.viewable.Viewer):
 
     def compose(self, snapshot: Snapshot, selected: np.ndarray | None) -> Picture:
         """Changes no Bokeh model, so it can run off the event loop."""
-        frame, labels = self.scene.tracker.frame(snapshot), self._labels
+        frame, labels = self.scene.converted(self.scene.tracker.frame(snapshot)), self._labels
         if self.raw_labels:
             state = snapshot.chains[0].state
             frame = frame._replace(colours=state.sticks[state.labels], clusters=state.sticks)
@@ -193,15 +193,19 @@ class LiveTab(pn.viewable.Viewer):
     def _explain(self, shown: int) -> None:
         total, items = len(self.scene.names), "mutations" if self.scene.counts else "items"
         some = f"{shown:,} of {total:,} {items}" if shown < total else f"all {total:,} {items}"
-        latent = "mean VAF" if self.scene.counts else "latent position"
+        latent = "mean" if self.scene.counts else "latent position"
         cards, flat = self.board.cards, self.hypercube.plane.up is None
         by = "label" if self._labels and self.legend.colouring.value else "current cluster"
         use = "Click to add a point; drag to move one." if self.editor.active else "Drag to select."
         cards["hypercube"].explain(
             f"{total:,} {items} by {by}; rings mark the clusters' positions. {use}",
-            title=f"VAF {'histogram' if flat else 'hypercube'}" if self.scene.counts else "Measurements",
+            title=f"{self.scene.quantity} {'histogram' if flat else 'hypercube'}"
+            if self.scene.counts
+            else "Measurements",
         )
-        cards["arrows"].explain(f"From {latent} ○ to observation ● ± 1 SE, for {some}. Clusters at 2 SD.")
+        fractions = self.scene.quantity == "Cell fraction"
+        hint = "A long one may be on several copies." if fractions else "Clusters at 2 SD."
+        cards["arrows"].explain(f"From {latent} ○ to observation ● ± 1 SE, for {some}. {hint}")
         strips = "Clusters above, labels beside." if self._labels else "Hover for names."
         cards["similarity"].explain(f"How often two share a cluster, for {some}. {strips}")
 

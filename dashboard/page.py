@@ -23,13 +23,12 @@ from dashboard.theme import ASSETS, PAGE_STYLE, THEME, markup, text
 from dashboard.transport import Transport
 from dashboard.tune.tab import TuneTab
 from dashboard.widgets import StatusLine, Window
-from sampler.data import Data
 from sampler.errors import InputError
 from sampler.settings import Settings
 
 
-def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Page:
-    """The dashboard on the example in its address, or on these data, or on the tumour."""
+def page(given: Source | None = None, settings: Settings | None = None) -> pmui.Page:
+    """The dashboard on the example in its address, or on the data given, or on the tumour."""
     pn.extension("tabulator")
     session = Session(settings or Settings())
     status = StatusLine(fields=STARTING, sizing_mode="stretch_width", margin=(0, 8, 0, 84))
@@ -45,7 +44,7 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
     arguments = pn.state.session_args
 
     async def start() -> None:
-        await open_address(session, arguments, data)
+        await open_address(session, arguments, given)
 
     def keep_address(*_: object) -> None:
         assert session.run is not None
@@ -59,7 +58,7 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
     pn.state.on_session_destroyed(lambda _: session.close())
 
     sidebar = pn.Column(
-        _chooser(session),
+        DataChooser(session),
         ExpressionBox(session),
         Transport(session),
         SettingsForm(session),
@@ -82,13 +81,13 @@ def page(data: Data | None = None, settings: Settings | None = None) -> pmui.Pag
     )
 
 
-async def open_address(session: Session, arguments: Mapping[str, list[bytes]], data: Data | None) -> None:
+async def open_address(session: Session, arguments: Mapping[str, list[bytes]], given: Source | None) -> None:
     """Open what the address asks for. If it is refused, say why, and open the page as if it were bare."""
 
     def source(link: address.Link) -> Source:
-        if link.example or data is None:
+        if link.example or given is None:
             return Source.simulate(link.example or "tumour", **link.options)
-        return Source(data, "From the command line")
+        return given
 
     try:
         link = address.parse(arguments)
@@ -99,18 +98,6 @@ async def open_address(session: Session, arguments: Mapping[str, list[bytes]], d
         problem = str(error)
     if problem and await session.load(partial(source, address.parse({}))):
         session.problem = f"The address was not followed. {problem}"
-
-
-def _chooser(session: Session) -> DataChooser:
-    """An address or a lesson can set an example's options too, and the dials must follow."""
-    chooser = DataChooser(session)
-
-    def follow(_: object) -> None:
-        for name, value in session.source.options.items():
-            chooser._options[name].value = value
-
-    session.param.watch(follow, "source")
-    return chooser
 
 
 def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, Follower]) -> pn.Column:

@@ -1,7 +1,5 @@
 """The Results tab: the point estimate of a paused or finished run, to look through and take away."""
 
-import io
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,34 +12,32 @@ from dashboard.background import Background
 from dashboard.plots.style import PALETTE, shades
 from dashboard.scene import Scene
 from dashboard.session import Session
+from dashboard.takeaway import Takeaway
 from dashboard.theme import TABLE_CSS, Card, markup, text
-from sampler.formats.results import archive, to_tsv
 from sampler.result import Result
 from sampler.snapshot import Snapshot
 
-VIEWS = ("Heat map", "95% intervals")
-CAPTION = "Each cluster's posterior mean in each sample. Hover for the figures."
-NESTING = "Clones nest, so a sample's fractions need not sum to 1."
+VIEWS = ("Heat map", "95% intervals", "Fit check")
 PLAIN = {"type": "plaintext"}
 FILTERS = {
-    "id": {"type": "input", "func": "like", "placeholder": "contains"},
+    "id": {"type": "input", "func": "like", "placeholder": "has"},
     "cluster": {"type": "number", "func": "=", "placeholder": "equals"},
     "probability": {"type": "number", "func": "<=", "placeholder": "at most", "step": 0.05},
-    "note": {"type": "input", "func": "like", "placeholder": "contains"},
+    "note": {"type": "input", "func": "like", "placeholder": "has"},
 }
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class Prepared:
     """A result, and all that is slow to make from it."""
 
     result: Result
     items: pd.DataFrame
-    views: dict[str, Any]
+    views: dict[str, tuple[Any, str]]  # each with its caption
     summary: str
 
     @classmethod
-    def of(cls, snapshot: Snapshot, scene: Scene) -> "Report":
+    def of(cls, snapshot: Snapshot, scene: Scene) -> "Prepared":
         from dashboard.plots import positions  # Importing HoloViews would delay every first paint.
 
         result = Result(snapshot)
@@ -50,7 +46,7 @@ class Report:
         items = result.assignments.copy()
         items.insert(0, "colour", items["cluster"].map(dict(enumerate(colours, 1))).fillna("transparent"))
         table = positions.long_table(result.clusters, list(scene.data.samples), colours)
-        quantity = "VAF" if scene.counts else "Mean"
+        quantity = snapshot.target.quantity
         summary = markup(
             "<b>{} cluster{}</b> of {} items. P(K = 1) = {}. Verdict: <b>{}</b>. {}",
             len(colours),
@@ -60,7 +56,15 @@ class Report:
             result.diagnostics.verdict,
             result.diagnostics.advice,
         )
-        views = positions.heat_map(table), positions.intervals(table, quantity)
+        means = f"Each cluster's posterior mean {quantity.lower().replace('vaf', 'VAF')} in each sample."
+        means += f" {positions.NESTING}" * scene.counts
+        views = [
+            (positions.heat_map(table), means),
+            (positions.intervals(table, quantity), means),
+            (positions.spreads(result.clusters, colours), positions.FIT_CAPTION),
+        ]
+        if poor := int(result.fit_check.flagged.sum()):
+            summary += f" Poor fits: {poor:,}; filter the notes by “badly”."
         return cls(result, items, dict(zip(VIEWS, views, strict=True)), summary)
 
 
@@ -69,17 +73,13 @@ class ResultsTab(pn.viewable.Viewer):
         super().__init__()
         self.shown = False
         self._session = session
-        self._reports = Background(lambda snapshot: Report.of(snapshot, self._scene))
-        self._report: Report | None = None
+        self._reports = Background(lambda snapshot: Prepared.of(snapshot, self._scene))
+        self._report: Prepared | None = None
         self._highlighted: np.ndarray | None = None
+        self._page = pn.Column(sizing_mode="stretch_both")
 
-        self._summary = text(margin=(6, 8), align="center")
-        self._downloads = pn.Row(
-            self._download("assignments.tsv", "Assignments", self._table_file),
-            self._download("clusters.tsv", "Clusters", self._table_file),
-            self._download("dpscope-results.zip", "Everything", lambda result, _: archive(result)),
-            visible=False,
-        )
+    def _build(self) -> None:
+        self._summary, self._takeaway = text(margin=(8, 8, 2, 8)), Takeaway()
         self._table = pn.widgets.Tabulator(
             pd.DataFrame(columns=["colour", *FILTERS, "selected"]),
             disabled=True,
@@ -111,11 +111,11 @@ class ResultsTab(pn.viewable.Viewer):
         )
         self._table.on_click(self._toggle_row)
         self._choice = pmui.RadioButtonGroup(
-            options=list(VIEWS), size="small", width=220, margin=(0, 4, 6, 4)
+            options=list(VIEWS), size="small", width=330, margin=(0, 4, 6, 4)
         )
         self._choice.param.watch(self._show_positions, "value")
         self._plot = pn.Column(sizing_mode="stretch_both")
-        self._positions = Card("Cluster positions", self._choice, self._plot)
+        self._positions = Card("Clusters", self._choice, self._plot, saves=["positions"])
         self._body = pn.Row(
             Card(
                 "Assignments",
@@ -128,15 +128,17 @@ class ResultsTab(pn.viewable.Viewer):
             sizing_mode="stretch_both",
             visible=False,
         )
+        self._page[:] = [self._summary, self._takeaway, self._body]
 
     def __panel__(self) -> pn.Column:
-        top = pn.Row(self._summary, self._downloads, sizing_mode="stretch_width")
-        return pn.Column(top, self._body, sizing_mode="stretch_both")
+        return self._page
 
     def follow(self, snapshot: Snapshot, scene: Scene) -> None:
         """Show the result of these draws, or say why there is none."""
         if not self.shown:
             return
+        if not self._page:
+            self._build()
         self._scene, report = scene, None
         if snapshot.status in ("compiling", "running"):
             summary = "Sampling. The results appear here when the run finishes, or when you pause it."
@@ -146,7 +148,8 @@ class ResultsTab(pn.viewable.Viewer):
             report = self._reports.current(snapshot)
             summary = report.summary if report else "Summarising the draws…"
         self._summary.object = f'<div class="summary">{summary}</div>'
-        self._body.visible = self._downloads.visible = report is not None
+        self._body.visible = report is not None
+        self._takeaway.offer(report.result if report else None, self._session.source, snapshot.asked)
         fresh, self._report = report is not self._report, report
         if report and fresh:
             self._show_positions()
@@ -155,9 +158,9 @@ class ResultsTab(pn.viewable.Viewer):
 
     def _show_positions(self, _: object = None) -> None:
         if self._report:
-            plot = self._report.views[self._choice.value]
+            plot, caption = self._report.views[self._choice.value]
             self._plot[:] = [pn.pane.HoloViews(plot, linked_axes=False, sizing_mode="stretch_both", margin=0)]
-            self._positions.explain(f"{CAPTION} {NESTING}" if self._scene.counts else CAPTION)
+            self._positions.explain(caption)
 
     def _fill_table(self, items: pd.DataFrame) -> None:
         self._highlighted = selected = self._session.selected
@@ -174,14 +177,3 @@ class ResultsTab(pn.viewable.Viewer):
         self._session.select(selected)
         self._highlighted = self._session.selected
         self._table.patch({"selected": [(event.row, bool(selected[clicked].any()))]})
-
-    def _download(self, name: str, label: str, write: Callable[[Result, str], bytes]) -> pmui.FileDownload:
-        def content() -> io.BytesIO:
-            assert self._report is not None, "the buttons are hidden until there is a result"
-            return io.BytesIO(write(self._report.result, name))
-
-        return pmui.FileDownload(callback=content, filename=name, label=label, size="small", margin=(6, 4))
-
-    @staticmethod
-    def _table_file(result: Result, name: str) -> bytes:
-        return to_tsv(getattr(result, name.removesuffix(".tsv"))).encode()

@@ -1,15 +1,39 @@
 """What the plots need of a data set, worked out once."""
 
-from sampler.data import Counts, Data
-from sampler.posterior.live import Tracker
+import numpy as np
+
+from sampler.data import Counts
+from sampler.posterior.live import Frame, Tracker
 from sampler.posterior.projection import component_axes, sample_axes
+from sampler.target import Target
 
 
 class Scene:
-    def __init__(self, data: Data) -> None:
-        self.data, self.tracker = data, Tracker(data)
-        self.values, self.variances, self.names = data.values, data.variances, data.ids.to_numpy(object)
-        self.counts = isinstance(data, Counts)
-        self.axes = sample_axes([f"VAF, {name}" if self.counts else name for name in data.samples])
+    """The items in the units of the clusters' positions, or as VAFs where those are cell fractions."""
+
+    def __init__(self, target: Target, as_vaf: bool = False) -> None:
+        self.data = data = target.data
+        self._made_for = target.quantity, as_vaf
+        self.tracker, self.names = Tracker(data), data.ids.to_numpy(object)
+        self.counts, self.quantity = isinstance(data, Counts), target.quantity
+        self.values, self.variances = target.observed()
+        self._slopes, self.scale = np.broadcast_to(1.0, data.shape), np.ones(data.shape[1])
+        if as_vaf and target.quantity == "Cell fraction":
+            self._slopes = np.nan_to_num(np.sqrt(data.variances / self.variances), nan=0.5)
+            self.scale = np.median(self._slopes, axis=0)  # for a cluster, at each sample's usual copy number
+            self.values, self.variances, self.quantity = data.values, data.variances, "VAF"
+        self.axes = sample_axes(
+            [f"{self.quantity}, {name}" if self.counts else name for name in data.samples]
+        )
         if len(self.axes) > 2:
             self.axes = component_axes(self.values) + self.axes
+
+    def suits(self, target: Target, as_vaf: bool) -> bool:
+        return target.data is self.data and (target.quantity, as_vaf) == self._made_for
+
+    def converted(self, frame: Frame) -> Frame:
+        return frame._replace(
+            positions=frame.positions * self.scale,
+            spreads=frame.spreads * self.scale,
+            latents=frame.latents * self._slopes[frame.subset],
+        )

@@ -4,14 +4,14 @@ import panel as pn
 from bokeh.server.util import bind_sockets
 
 from dashboard.page import page
-from sampler.data import Data
+from dashboard.session import Source
 from sampler.errors import InputError
 from sampler.settings import Settings
 
 LOOPBACK = "127.0.0.1"
 
 
-def serve(data: Data | None, settings: Settings, port: int, show: bool) -> None:
+def serve(source: Source | None, settings: Settings, port: int, show: bool) -> None:
     """Serve the page to this machine alone, until Ctrl-C. Port 0 is any free port."""
     try:
         # The port has to be known beforehand, to name the origins that may connect.
@@ -23,7 +23,7 @@ def serve(data: Data | None, settings: Settings, port: int, show: bool) -> None:
     probe.close()
     origins = [f"{host}:{port}" for host in (LOOPBACK, "localhost")]
     pn.serve(
-        lambda: page(data, settings),
+        lambda: page(source, settings),
         title="dpscope",
         address=LOOPBACK,
         port=port,

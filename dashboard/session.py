@@ -1,7 +1,7 @@
 """What one browser tab is looking at: a data set, its run, and the items selected."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,9 +12,11 @@ import param
 import sampler
 from sampler.data import Data
 from sampler.errors import InputError
-from sampler.formats.source import Upload
+from sampler.formats.saved import from_file
+from sampler.formats.source import File, name_of
 from sampler.settings import Settings
 from sampler.simulate import EXAMPLES
+from sampler.snapshot import Snapshot
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 400, 700, 1_000, 1_500, 3_000, None)
 """Iterations a second for each chain. None is flat out."""
@@ -34,6 +36,9 @@ class Source:
     options: dict[str, float] = field(default_factory=dict)
     truth: pd.Series | None = None
     edited: bool = False
+    files: Sequence[str] = ()
+    choices: dict[str, Any] = field(default_factory=dict)  # the keywords that `files` were read with
+    saved: Snapshot | None = None  # a run to go on from
 
     @classmethod
     def simulate(cls, example: str, **options: Any) -> "Source":
@@ -43,9 +48,10 @@ class Source:
         truth = truth.str.zfill(len(str(made.truth.max())))  # so that they sort as numbers
         return cls(made.data, EXAMPLES[example].title, example, options, truth)
 
-
-Opening = tuple[Source, sampler.Run, dict[str, Any]]
-"""Data, their paused run, and the settings that the user chose for it."""
+    @classmethod
+    def load(cls, file: File) -> "Source":
+        saved = from_file(file)
+        return cls(saved.data, f"Saved run {name_of(file)}", saved=saved)
 
 
 class Session(param.Parameterized):
@@ -57,6 +63,8 @@ class Session(param.Parameterized):
     pace: Any = param.Selector(objects=list(PACES))
     selected = param.Parameter(doc="A boolean for each item, or None.")
     groups = param.Parameter(doc="A label for each item, as a Series in the order of the data, or None.")
+    likelihood = param.Dict(doc="The target's description, which may be chosen after the run starts.")
+    as_vaf = param.Boolean(doc="Plot VAFs where the clusters' positions are cell fractions.")
     problem = param.String(doc="Why the last request was refused.")
 
     def __init__(self, defaults: Settings) -> None:
@@ -71,8 +79,14 @@ class Session(param.Parameterized):
     ) -> bool:
         """Read and start off the event loop. False if the data are refused, or have been superseded."""
 
-        def prepare() -> Opening:
+        def prepare() -> tuple[Source, sampler.Run, dict[str, Any]]:
             source = read()
+            if source.saved:
+                return (
+                    source,
+                    sampler.Run(source.data, source.saved.asked, paused=True, saved=source.saved),
+                    {},
+                )
             # What was chosen for other data would be a silent surprise, so only a variant keeps it.
             variant = bool(source.example and self.source and self.source.example == source.example)
             chosen = dict(settings or (self._chosen if variant else {}))
@@ -80,18 +94,6 @@ class Session(param.Parameterized):
             run.pace = self.pace if variant else _watchable(run) if source.example else None
             return source, run, chosen
 
-        return await self._open(prepare, paused)
-
-    async def open_saved(self, upload: Upload) -> bool:
-        """As `load`, for a saved run, which stays paused where it was saved."""
-
-        def prepare() -> Opening:
-            run = sampler.load(upload)
-            return Source(run.snapshot().data, f"Saved run {upload.name}"), run, {}
-
-        return await self._open(prepare, paused=True)
-
-    async def _open(self, prepare: Callable[[], Opening], paused: bool) -> bool:
         self._request = request = object()
         try:
             source, run, chosen = await asyncio.to_thread(prepare)
@@ -101,11 +103,11 @@ class Session(param.Parameterized):
         if self._request is not request:
             return False
         self.command("stop")
-        self.run, self._chosen, settings = run, chosen, run.snapshot().settings
-        if not paused:
+        self.run, self._chosen, resolved = run, chosen, run.snapshot().settings
+        if not (paused or source.saved):
             run.resume()
         self.param.update(
-            source=source, settings=settings, pace=run.pace, selected=None, groups=None, problem=""
+            source=source, settings=resolved, pace=run.pace, selected=None, groups=None, problem=""
         )
         return True
 

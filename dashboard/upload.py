@@ -15,9 +15,9 @@ from sampler.formats import cohort, reading
 from sampler.formats.choices import SEXES, Ambiguous, Choices, listed
 from sampler.formats.files import Incomplete, Supplement, gather
 from sampler.formats.records import Records
+from sampler.formats.saved import is_saved
 from sampler.formats.source import Upload
 
-SAVED_RUN = ".dpscope"
 ROW: dict[str, Any] = {"size": "small", "sizing_mode": "stretch_width", "margin": (10, 0, 4, 0)}
 
 
@@ -34,7 +34,10 @@ class Attempt:
     def read(self, before: "Attempt | None" = None) -> Source:
         try:
             self.records = self.records or self._gather(before or Attempt())
-            self.source = Source(reading.assemble(self.records, self.choices), self.records.source)
+            data = reading.assemble(self.records, self.choices)
+            given = {k: getattr(v, "name", v) for k, v in vars(self.choices).items() if v}
+            names = [file.name for file in self.files if file.name not in given.values()]
+            self.source = Source(data, self.records.source, files=names, choices=given)
         except InputError as error:
             self.error = error
             raise
@@ -79,10 +82,10 @@ class UploadBox(pn.viewable.Viewer):
             return
         uploads = list(map(Upload, self.input.filename, self.input.value))
         self.input.clear()
-        if not any(upload.name.lower().endswith(SAVED_RUN) for upload in uploads):
+        if not any(map(is_saved, uploads)):
             await self._try(Attempt(uploads), self._attempt)
         elif len(uploads) == 1:
-            await self._session.open_saved(uploads[0])
+            await self._session.load(partial(Source.load, uploads[0]))
         else:
             self._session.problem = "A saved run holds its own data. Give it alone."
 

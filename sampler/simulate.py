@@ -10,6 +10,8 @@ import pandas as pd
 
 from sampler.data import CopyNumber, Counts, Data, Measurements
 
+SIMULATED = ["Simulated data."]
+
 
 @dataclass(frozen=True)
 class Simulated:
@@ -168,14 +170,14 @@ def _reads(
     coverage = mean_depth * rng.gamma(25, 1 / 25, (len(vafs), 1)) * rng.uniform(0.85, 1.15, len(samples))
     depth = rng.poisson(coverage)
     table = partial(pd.DataFrame, index=pd.Index(_names("mut", len(vafs))), columns=samples)
-    return Counts(table(rng.binomial(depth, vafs)), table(depth), copy_number)
+    return Counts(table(rng.binomial(depth, vafs)), table(depth), copy_number, notes=SIMULATED)
 
 
 def _measurements(
     rng: np.random.Generator, latent: np.ndarray, variances: np.ndarray, ids: list[str], columns: list[str]
 ) -> Measurements:
     table = partial(pd.DataFrame, index=pd.Index(ids), columns=columns)
-    return Measurements(table(rng.normal(latent, np.sqrt(variances))), table(variances))
+    return Measurements(table(rng.normal(latent, np.sqrt(variances))), table(variances), notes=SIMULATED)
 
 
 def _names(stem: str, count: int) -> list[str]:

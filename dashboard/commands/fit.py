@@ -23,7 +23,9 @@ INTERRUPTED = 130
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(), metavar="FILE...")
+@click.argument("files", nargs=-1, type=click.Path(), metavar="FILE...")
+@click.option("--example", metavar="NAME[,OPTION=VALUE...]", help="A simulated example, instead of files.")
+@click.option("--restart", is_flag=True, help="Start a saved run afresh.")
 @input_options
 @output_options
 @click.option(
@@ -32,6 +34,7 @@ INTERRUPTED = 130
     type=click.Choice(["pyclone", "pairtree", "arviz"]),
     help="Also write the files that this tool reads. May be repeated.",
 )
+@click.option("--report", is_flag=True, help="Also write report.html, which opens offline.")
 @labels_option
 @settings_options
 def fit(
@@ -40,12 +43,17 @@ def fit(
     force: bool,
     export: tuple[str, ...],
     labels: str | None,
+    example: str | None,
+    restart: bool,
+    report: bool,
     **options: Any,
 ) -> None:
     """Cluster your files, or continue a saved run, and write the results to a folder."""
     from sampler.formats import exports, folder, reading, results
 
-    run = paused_run(files, take_input_options(options), options)
+    run = paused_run(files, take_input_options(options), options, example)
+    if restart:
+        run.restart()
     data = run.snapshot().data
     for layout in export:
         exports.check(layout, data)
@@ -70,6 +78,8 @@ def fit(
     result, complete = run.result(), run.snapshot().status == "finished"
     stale = [name for name in results.FILE_NAMES if complete or name != results.CHECKPOINT]
     contents = {**results.files(result, export)}
+    if report:
+        contents["report.html"] = import_module("dashboard.report").report(result)
     click.echo(_summary(result))
     folder.write_files(output, contents | label_files(known, result), True, stale)
     click.echo(f"Results are in {output}")

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-import sampler
 from dashboard.commands.inputs import input_options, take_input_options
 from dashboard.commands.options import settings_options
+from dashboard.commands.runs import paused_run
 from sampler.settings import Settings
 
 
@@ -17,13 +17,21 @@ from sampler.settings import Settings
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @settings_options
 def serve(files: tuple[str, ...], port: int, no_browser: bool, **options: Any) -> None:
-    """Open the dashboard, on your files or on an example."""
+    """Open the dashboard, on your files, a saved run or an example."""
     reading = take_input_options(options)
-    settings = Settings().replace(**options)
-    data = sampler.read(*files, **reading) if files or reading else None
-    if data is not None:
-        settings.resolved(data)  # A model that does not suit the data is refused here, not in the page.
+    settings, source = Settings().replace(**options), None
+    if files or reading:
+        snapshot = paused_run(
+            files, reading, options
+        ).snapshot()  # Bad input is refused here, not in the page.
+
+        from dashboard.session import Source
+        from sampler.formats.saved import is_saved
+
+        source = Source(snapshot.data, "From the command line", files=files, choices=reading)
+        if is_saved(files[0]):
+            source, settings = Source(snapshot.data, f"Saved run {files[0]}", saved=snapshot), Settings()
 
     from dashboard import server
 
-    server.serve(data, settings, port, not no_browser)
+    server.serve(source, settings, port, not no_browser)

@@ -30,7 +30,7 @@ def sweep(
 ) -> None:
     """Fit a grid of settings, to see which clusters depend on the prior."""
     from sampler.formats.folder import check_writable, write_files
-    from sampler.formats.results import to_tsv
+    from sampler.formats.tsv import to_tsv
     from sampler.tuning.grid import FILE_NAMES, Sweep
     from sampler.tuning.jobs import Failure, executor_at
     from sampler.tuning.values import describe

@@ -11,8 +11,7 @@ from bokeh.models import CustomJS
 from dashboard.plots import style
 from dashboard.plots.hypercube import Hypercube
 from dashboard.session import Session, Source
-from sampler.data import Data, Measurements
-from sampler.posterior.live import Tracker
+from sampler.data import Measurements
 
 MOST_POINTS = 200
 MOST_ERROR = 1_000
@@ -132,12 +131,3 @@ class Editor(param.Parameterized):
         if self._session.run is not self._run:
             self._run, self._held = self._session.run, None
             self.active = self.active and editable(self._session.source)
-
-
-class Successor(Tracker):
-    """Keeps the clusters' colours through an edit. An added item counts for the cluster of the one before."""
-
-    def __init__(self, data: Data, earlier: Tracker) -> None:
-        super().__init__(data)
-        if earlier._colours is not None:
-            self._colours = np.pad(earlier._colours, (0, len(data.ids) - len(earlier._colours)), "edge")

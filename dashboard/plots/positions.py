@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 from bokeh.models import NoOverlap
 
-from dashboard.plots.style import ACCENT
+from dashboard.plots.style import ACCENT, INK
+
+NESTING = "Clones nest, so a sample's fractions need not sum to 1."
+FIT_CAPTION = (
+    "How far each cluster's items lie from it, against what the likelihood expects. "
+    "A cluster far above the line may hold several groups, or need more overdispersion."
+)
 
 
 def _tidy(plot: Any, _: hv.Element) -> None:
     # HoloViews prefers WebGL, which is slow without a graphics card.
-    plot.state.output_backend = "canvas"
+    plot.state.update(output_backend="canvas", name="positions")
     for axis in plot.state.axis:
         axis.major_label_policy = NoOverlap(min_distance=0)
 
@@ -34,6 +40,7 @@ FRAME = {
     "hover_tooltips": TOOLTIPS,
     "hover_formatters": dict.fromkeys(("@position", "@low", "@high"), "printf"),
 }
+OVERLAY = {"backend": "bokeh", "show_grid": True, "toolbar": None, "shared_axes": False, "hooks": [_tidy]}
 
 
 def long_table(clusters: pd.DataFrame, samples: list[str], colours: list[str]) -> pd.DataFrame:
@@ -77,17 +84,39 @@ def intervals(table: pd.DataFrame, quantity: str) -> hv.Overlay:
         bars.opts(color="colour", line_width=1.5, line_alpha=0.6, backend="bokeh", default_tools=[])
         * points.opts(color="colour", size=7 if len(table) < 100 else 5, **FRAME)
     ).opts(
-        backend="bokeh",
         # Bokeh would typeset a name between double dollar signs as TeX.
         xticks=[(j, name.replace("$$", "$\u200b$")) for j, name in enumerate(names)],
         xlim=(-0.5, len(names) - 0.5),
         xlabel="Sample",
         ylabel=quantity,
         xrotation=_slant(table),
-        show_grid=True,
-        toolbar=None,
-        shared_axes=False,
-        hooks=[_tidy],
+        **OVERLAY,
+    )
+
+
+def spreads(clusters: pd.DataFrame, colours: list[str]) -> hv.Overlay:
+    columns = ["expected_spread", "observed_spread", "cluster", "size"]
+    table = clusters[columns].assign(
+        colour=colours, width=7 + 15 * np.sqrt(clusters["size"] / clusters["size"].max())
+    )
+    reach = 1.1 * float(np.nanmax(table[columns[:2]].to_numpy(), initial=0)) or 1.0
+    tooltips = [
+        ("cluster", "@cluster"),
+        ("size", "@size"),
+        ("observed", "@observed_spread"),
+        ("expected", "@expected_spread"),
+    ]
+    points = hv.Points(table.dropna(), columns[:2], [*columns[2:], "colour", "width"]).opts(
+        color="colour",
+        size="width",
+        alpha=0.85,
+        **FRAME | {"hover_tooltips": tooltips, "hover_formatters": {}},
+    )
+    line = hv.Curve([(0, 0), (reach, reach)]).opts(
+        color=INK, line_dash="dashed", backend="bokeh", default_tools=[]
+    )
+    return (line * points).opts(
+        xlim=(0, reach), ylim=(0, reach), xlabel="Expected spread", ylabel="Observed spread", **OVERLAY
     )
 
 

@@ -81,7 +81,7 @@ class PriorView(View):
         axes = self._across.value, self._up.value if several else None
         if (wanted := (target, target.description(), axes, self._seed)) != self._drawn:
             self._drawn = wanted
-            self._draw_clusters(target, Plane(scene.values, scene.variances, *axes))
+            self._draw_clusters(target, Plane(scene.values, scene.variances, *axes), scene.scale)
         if (wanted_counts := (target, _number(self._fewest) or 0, _number(self._most) or 0)) != self._counted:
             self._counted = wanted_counts
             self._draw_counts(*wanted_counts)
@@ -105,8 +105,9 @@ class PriorView(View):
             f"{yours}{limit}." * (1 <= fewest <= most and (low, high) != (fewest, most)),
         )
 
-    def _draw_clusters(self, target: Target, plane: Plane) -> None:
-        beyond = self._draws.draw(plane, *prior.draw_clusters(target, DRAWN, self._seed), target.limits)
+    def _draw_clusters(self, target: Target, plane: Plane, scale: np.ndarray) -> None:
+        centres, spreads = (scale * each for each in prior.draw_clusters(target, DRAWN, self._seed))
+        beyond = self._draws.draw(plane, centres, spreads, target.limits)
         unseen = f" {beyond} of their centres {'is' if beyond == 1 else 'are'} out of view." * bool(beyond)
         stacked = " Their heights mean nothing." * (plane.up is None)
         self._card.explain(

@@ -19,7 +19,7 @@ from dashboard.tune.map import Map
 from dashboard.tune.parts import ItemTable, Sentence, View, button, guide, in_words, pane
 from sampler.errors import InputError
 from sampler.formats.choices import counted
-from sampler.formats.results import to_tsv
+from sampler.formats.tsv import to_tsv
 from sampler.settings import Settings
 from sampler.snapshot import Snapshot
 from sampler.tuning.comparison import Outcome

@@ -125,11 +125,12 @@ def _head(lines: list[str], separator: str) -> list[Row]:
     return head
 
 
-def _plausibility(head: list[Row]) -> tuple[bool, bool, int, int]:
+def _plausibility(head: list[Row]) -> tuple[bool, bool, bool, int, int]:
     """The right separator splits off numbers, and gives the rows one width."""
     width = _width(head)
     numbers = sum(cells.is_number_like(field) for row in head[-10:] for field in row.fields)
-    return width > 1 and numbers > 0, width > 1, sum(len(row.fields) == width for row in head), numbers
+    alike = sum(len(row.fields) == width for row in head)
+    return width > 1 and alike == len(head), width > 1 and numbers > 0, width > 1, alike, numbers
 
 
 def _width(rows: list[Row]) -> int:

@@ -11,8 +11,8 @@ from sampler.errors import InputError
 from sampler.formats import columns
 from sampler.formats.delimited import read_table
 from sampler.formats.labels import read_labels, some
-from sampler.formats.results import to_tsv
 from sampler.formats.source import File, name_of, text_of
+from sampler.formats.tsv import to_tsv
 from sampler.signatures.summary import Summary
 
 FILE_NAMES = ("values.tsv", "variances.tsv", "labels.tsv", "genes.tsv")

@@ -10,9 +10,9 @@ import pandas as pd
 from sampler.errors import InputError
 from sampler.formats import columns
 from sampler.formats.delimited import read_table
-from sampler.formats.results import to_tsv
 from sampler.formats.source import File
 from sampler.formats.table import ROW_NAMES, Table
+from sampler.formats.tsv import to_tsv
 from sampler.posterior.groups import Association, associate
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.formats import exports, saved
-from sampler.formats.folder import Files, Folder, check_writable, write_files  # noqa: F401
+from sampler.formats.folder import Files, Folder, write_files
 from sampler.formats.tsv import to_tsv
 
 if TYPE_CHECKING:

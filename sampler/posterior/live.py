@@ -34,8 +34,13 @@ class Tracker:
     """Follows clusters from frame to frame, so that their ids survive label switching."""
 
     def __init__(self, data: Data, subset_size: int = 200) -> None:
-        self.subset = _stratified(data, subset_size)
+        self.subset, self._items = _stratified(data, subset_size), len(data.ids)
         self._colours: np.ndarray | None = None
+
+    def take_over(self, earlier: "Tracker") -> None:
+        """Keep the clusters' ids through an edit. An added item counts for the cluster of the one before."""
+        if earlier._colours is not None:
+            self._colours = np.pad(earlier._colours, (0, self._items - len(earlier._colours)), "edge")
 
     def colours_of(self, labels: np.ndarray) -> np.ndarray:
         """The id of the last frame's cluster that each item's cluster overlaps most, or an unused one."""

@@ -68,7 +68,7 @@ class Target(ABC):
 
     @abstractmethod
     def predicted(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The N x M means and standard deviations of `data.values`, given the position of each item's cluster."""
+        """The N x M means and standard deviations of `data.values`, given each item's cluster's position."""
 
     def tails(self, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
         """Two-sided p-values of `data.values`, given what was `predicted`."""

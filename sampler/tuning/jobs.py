@@ -83,7 +83,7 @@ def executor_at(scheduler: str | None) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("A scheduler needs Dask. Install it with: pip install 'dpscope[dask]'") from error
+        raise InputError("A scheduler needs Dask. Install it with: pip install distributed") from error
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

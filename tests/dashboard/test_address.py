@@ -14,7 +14,7 @@ def opened():
     session = Session(Settings(chains=3))
 
     def open_(text, data=None):
-        in_own_loop(open_address(session, _split(text), data))
+        in_own_loop(open_address(session, _split(text), data and Source(data, "Given")))
         return session
 
     yield open_

@@ -107,7 +107,7 @@ def test_an_absent_scheduler_or_extra_is_explained(monkeypatch):
         command = *SWEEP, *GRID, "-o", "out", "--scheduler", address
         assert f"No Dask scheduler answers at {address}" in dpscope(*command).stderr
         monkeypatch.setitem(sys.modules, "distributed", None)
-        assert "dpscope[dask]" in dpscope(*command).stderr
+        assert "pip install distributed" in dpscope(*command).stderr
 
 
 def test_a_cohort_fits_each_patient_apart_and_outlives_a_bad_one(scheduler):

@@ -69,8 +69,8 @@ def test_no_arguments_serve_the_example(served):
 def test_files_and_options_reach_the_server(tumour, served, start):
     last = "alt.csv" if start[0].startswith("-") else "depth.csv"
     assert dpscope(*start, last, "--port", 0, "--no-browser", "--seed", 4, "--no-split-merge").exit_code == 0
-    [(data, settings, port, show)] = served
-    np.testing.assert_array_equal(data.alt, tumour.alt)
+    [(source, settings, port, show)] = served
+    np.testing.assert_array_equal(source.data.alt, tumour.alt)
     assert (settings.seed, settings.split_merge, port, show) == (4, False, 0, False)
 
 

@@ -81,9 +81,9 @@ def test_a_saved_run_opens_paused_and_a_damaged_one_is_refused(session):
     session.change(kappa0=0.01)
     session.command("pause")
     saved = session.run.snapshot()
-    assert not in_own_loop(session.open_saved(Upload("a.dpscope", to_bytes(saved)[:-40])))
+    assert not in_own_loop(session.load(lambda: Source.load(Upload("a.dpscope", to_bytes(saved)[:-40]))))
     assert "damaged" in session.problem
-    assert in_own_loop(session.open_saved(Upload("a.dpscope", to_bytes(saved))))
+    assert in_own_loop(session.load(lambda: Source.load(Upload("a.dpscope", to_bytes(saved)))))
     opened = session.run.snapshot()
     assert (opened.status, session.settings.kappa0, session.problem) == ("paused", 0.01, "")
     assert opened.data is session.source.data

@@ -10,6 +10,7 @@ import pytest
 import sampler
 from sampler import InputError
 from sampler.formats import results
+from sampler.formats.folder import check_writable
 
 USUAL = {
     "assignments.tsv",
@@ -97,4 +98,4 @@ def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch):
 def test_a_file_in_the_folders_place_is_found_early(tmp_path):
     (tmp_path / "out").touch()
     with pytest.raises(InputError, match="Cannot write to"):
-        results.check_writable(tmp_path / "out", False, [])
+        check_writable(tmp_path / "out", False, [])

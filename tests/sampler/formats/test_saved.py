@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -100,3 +101,17 @@ def test_a_file_that_does_not_hold_together_is_refused(change, message):
             np.save(member, np.array([{}], object))
     with pytest.raises(InputError, match=message):
         sampler.load(Upload("run.dpscope", buffer.getvalue()))
+
+
+@pytest.mark.parametrize(
+    ("name", "likelihood"), [("counts", "beta-binomial on cell fractions"), ("measurements", "Gaussian")]
+)
+def test_version_one_files_open_whole_and_go_on(name, likelihood):
+    """The files are of simulated data. They are never written again."""
+    run = sampler.load(Path(__file__).with_name(f"version-1-{name}.dpscope"))
+    result = run.result()
+    assert result.draws.shape == (2, 10, 12) and result.summary()["likelihood"]["name"] == likelihood
+    assert result.snapshot.changes == (({"alpha_rate": 2}, (5, 5)),) and result.settings.seed == 7
+    expected = pd.read_csv(Path(__file__).with_name(f"version-1-{name}.tsv"), sep="\t")
+    pd.testing.assert_frame_equal(result.trace, expected)
+    assert finished(run).draws.shape == (2, 20, 12)
