@@ -68,7 +68,9 @@ class SettingsForm(pn.viewable.Viewer):
         likelihood = target.description()
         # A change to the user's data is never folded away.
         unfolded = "open" if likelihood.get("standardised") else ""
-        template = '<details class="account" {}><summary>Likelihood: {}</summary><small>{}</small></details>'
+        template = (
+            '<details class="likelihood" {}><summary>Likelihood: {}</summary><small>{}</small></details>'
+        )
         self._likelihood.object = markup(template, unfolded, likelihood["name"], likelihood["reason"])
         self._as_vaf.visible = target.quantity == "Cell fraction"
 

@@ -1,6 +1,7 @@
 """The one loop that carries snapshots of the run to the browser."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any, Protocol
 import panel as pn
 from bokeh.document import Document
 from panel.io.state import set_curdoc
+from tornado.websocket import WebSocketClosedError
 
 from dashboard.background import Background, moment
 from dashboard.live import LiveTab
@@ -27,6 +29,14 @@ STARTING = {
     "state": "Starting",
     "advice": "Preparing the likelihood. On its first use here, numba also has to compile it.",
 }
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A tab that closes while a frame is on its way leaves Panel a failed write, which is no fault."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
+logging.getLogger("asyncio").addFilter(_is_news)
 
 
 class Follower(Protocol):

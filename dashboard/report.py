@@ -37,6 +37,8 @@ def report(result: Result) -> str:
         markup("<section><h2>{}</h2><p>{}</p>", *words) + f'<div class="plot">{plot}</div></section>'
         for words, plot in zip(CAPTIONS.items(), plots, strict=True)
     ]
+    # Bokeh's own template would add links to the scripts of every Panel model that has been imported.
+    bokeh = Resources("inline", components=["bokeh"]).js_raw
     summary, diagnostics, items = result.summary(), result.diagnostics, result.assignments
     lines = [*describe(result.data), "Likelihood: {name}. {reason}".format(**summary["likelihood"])]
     lines += [
@@ -70,7 +72,7 @@ def report(result: Result) -> str:
             cards="".join(cards),
             tables="".join(_table(title, table) for title, table in tables.items()),
             version=summary["version"],
-            scripts=Resources("inline", components=["bokeh"]).render_js() + script,
+            scripts="".join(f"<script>{code}</script>" for code in bokeh) + script,
         )
     )
 

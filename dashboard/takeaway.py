@@ -54,7 +54,7 @@ class Takeaway(pn.viewable.Viewer):
         return pn.Row(*self._buttons, self._scripts, sizing_mode="stretch_width")
 
     def offer(self, result: Result | None, source: Source, asked: Settings) -> None:
-        self._result = result
+        self._result = result or self._result  # A click may be on its way as the buttons are disabled.
         for button in self._buttons:
             button.disabled = result is None
         made = {"command": scripts.command(source, asked), "Python": scripts.python(source, asked)}

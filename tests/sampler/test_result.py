@@ -39,7 +39,7 @@ def test_every_input_item_comes_back_with_a_reason_or_a_flag():
     assert list(table["id"]) == list(roster.index)
     assert list(table["note"][:5]) == [
         "",
-        "fits its cluster badly in b",
+        "fits its cluster badly in b: 0 against 0.386",
         "not measured in any sample",
         "on X",
         "",
