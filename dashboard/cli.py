@@ -1,5 +1,6 @@
 """The `dpscope` command."""
 
+import gc
 from typing import Any
 
 import click
@@ -38,3 +39,13 @@ def main() -> None:
 
 for command in (serve, fit, sweep, cohort, signatures):
     main.add_command(command)
+
+
+def program() -> None:
+    """The installed command."""
+    # Imports make a million lasting objects, and collecting among them would take a fifth of a short run.
+    gc.set_threshold(100_000, 10, 10)
+    try:
+        main()
+    finally:
+        gc.freeze()

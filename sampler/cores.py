@@ -2,8 +2,12 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -30,3 +34,9 @@ def _reset() -> None:
 _reset()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_reset)
+
+
+def in_parallel(function: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+    """`map`, for a few calls that release the GIL."""
+    with ThreadPoolExecutor(CORES) as threads:
+        return list(threads.map(function, *arguments))

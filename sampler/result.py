@@ -2,19 +2,22 @@
 
 import math
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, reduce
 from importlib.metadata import version
+from itertools import combinations, repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sampler.cores import in_parallel
 from sampler.errors import InputError
 from sampler.posterior.clusters import Relabelled, assignment_table, cluster_table, relabel
-from sampler.posterior.diagnostics import Diagnostics, chain_agreement, diagnose
+from sampler.posterior.diagnostics import Diagnostics, diagnose
 from sampler.posterior.estimate import MAX_TREE_ITEMS, point_estimate
 from sampler.posterior.fit import Fit, check, fitted_table
-from sampler.posterior.similarity import similarity
+from sampler.posterior.matching import ari
+from sampler.posterior.similarity import similarity, together
 from sampler.snapshot import Snapshot
 
 MAX_PSM_ITEMS = 10_000
@@ -34,8 +37,7 @@ class Result:
     @cached_property
     def labels(self) -> np.ndarray:
         """The point estimate for `data.ids`. Cluster 1 is the largest."""
-        psm = self._psm if len(self.data.ids) <= MAX_TREE_ITEMS else None
-        return point_estimate(self._pooled, self.settings.loss, psm) + 1
+        return point_estimate(self._pooled, self.settings.loss, self._psm if self._has_tree else None) + 1
 
     @cached_property
     def draws(self) -> np.ndarray:
@@ -71,7 +73,11 @@ class Result:
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
-        return diagnose(self.snapshot, chain_agreement(self._draws, self.settings.loss))
+        counts = self._together if self._has_tree else repeat(None)
+        estimates = in_parallel(point_estimate, self._parts, repeat(self.settings.loss), counts)
+        return diagnose(
+            self.snapshot, min((ari(*pair) for pair in combinations(estimates, 2)), default=math.nan)
+        )
 
     def psm(self, items: np.ndarray | None = None) -> np.ndarray:
         """The posterior similarity of all items, or of those at these indices."""
@@ -111,9 +117,25 @@ class Result:
     def _pooled(self) -> np.ndarray:
         return self._draws.reshape(-1, self._draws.shape[2])
 
+    @property
+    def _has_tree(self) -> bool:
+        return len(self.data.ids) <= MAX_TREE_ITEMS
+
+    @property
+    def _parts(self) -> list[np.ndarray]:
+        """The chains, whose point estimates should agree. The halves of a lone chain stand in for two."""
+        draws = self._draws
+        return list(draws) if len(draws) > 1 else np.array_split(draws[0], min(2, draws.shape[1]))
+
+    @cached_property
+    def _together(self) -> list[np.ndarray]:
+        return in_parallel(together, self._parts)
+
     @cached_property
     def _psm(self) -> np.ndarray:
-        return similarity(self._pooled)
+        if not self._has_tree:
+            return similarity(self._pooled)
+        return np.divide(reduce(np.add, self._together), len(self._pooled))
 
 
 def _finite(value: Any) -> Any:

@@ -2,12 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
-from sampler.posterior.estimate import point_estimate
-from sampler.posterior.matching import ari
 from sampler.snapshot import Snapshot
 
 QUANTITIES = {
@@ -30,13 +27,6 @@ class Diagnostics:
     p_one_cluster: float
     verdict: str
     advice: str
-
-
-def chain_agreement(draws: np.ndarray, loss: str) -> float:
-    """From chain x draw x item labels. The halves of a lone chain stand in for two."""
-    parts = list(draws) if len(draws) > 1 else np.array_split(draws[0], min(2, draws.shape[1]))
-    estimates = [point_estimate(part, loss) for part in parts]
-    return min((ari(*pair) for pair in combinations(estimates, 2)), default=math.nan)
 
 
 def diagnose(snapshot: Snapshot, agreement: float = math.nan) -> Diagnostics:

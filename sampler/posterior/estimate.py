@@ -11,7 +11,7 @@ from scipy.special import xlogy
 
 from sampler.compiled import entry, signed, unsigned
 from sampler.posterior.matching import adjusted_rand, by_size, contingency, pairs
-from sampler.posterior.similarity import dendrogram, similarity
+from sampler.posterior.similarity import dendrogram
 
 MAX_TREE_ITEMS = 3000
 CELL_BUDGET = 5_000_000
@@ -114,14 +114,17 @@ def most_clusters(counts: np.ndarray, items: int) -> int:
 
 
 def point_estimate(draws: np.ndarray, loss: str = "pear", psm: np.ndarray | None = None) -> np.ndarray:
-    """Labels from 0, largest cluster first, from draw x item labels that run from 0 to K - 1."""
+    """Labels from 0, largest cluster first, from draw x item labels that run from 0 to K - 1.
+
+    Given their PSM it is a cut of its tree, and otherwise the best of a few draws, refined.
+    """
     items, counts = draws.shape[1], draws.max(axis=1).astype(int) + 1
     if np.bincount(counts).argmax() == 1:  # the adjusted Rand index can never favour a single cluster
         return np.zeros(items, int)
     expected = ExpectedLoss(draws, loss)
     most = most_clusters(counts, items) if loss == "pear" else counts.max()
-    if items <= MAX_TREE_ITEMS:
-        tree = dendrogram(similarity(draws) if psm is None else psm)
+    if psm is not None:
+        tree = dendrogram(psm)
         best = min((fcluster(tree, k, "maxclust") - 1 for k in range(1, max(most, 2) + 1)), key=expected)
         return by_size(best if loss == "pear" else min(best, expected.refined(best), key=expected))
     allowed = np.flatnonzero(counts <= most)

@@ -12,6 +12,8 @@ import numpy as np
 from scipy.special import log_softmax
 
 from sampler.data import CopyNumber, Counts
+from sampler.posterior.clusters import relabel
+from sampler.posterior.estimate import point_estimate
 from sampler.result import Result
 from sampler.run import fit, start
 from sampler.target.base import Learnt
@@ -53,7 +55,9 @@ def choose(target: CountsTarget) -> Learnt:
         chosen = _cautious(ladder, likeliest, pilot)
         found = _residuals(pilot, chosen.result, len(data.ids))
         # The estimate of the evidence falls short by about 1 for each cluster that overlaps another.
-        surplus = max(ladder[0].result.labels.max() - likeliest.result.labels.max(), 0)
+        surplus = max(
+            ladder[0].result.trace["clusters"].mean() - likeliest.result.trace["clusters"].mean(), 0
+        )
         real = likeliest.evidence - ladder[0].evidence > DECISIVE + surplus
         if real and max(found.excess, likeliest.excess / 3) > found.harmless:
             return {
@@ -72,8 +76,10 @@ def _subset(data: Counts, items: int) -> Counts:
 
 def _residuals(data: Counts, result: Result, all_items: int) -> Residuals:
     """Only cells in which a cluster is present count: it is their scatter that cuts clones."""
-    labels, depth = result.labels - 1, data.depth
-    means = result.snapshot.target.predicted(result.relabelled.positions.mean(axis=0)[labels])[0]
+    labels, depth = point_estimate(result.snapshot.kept_labels()[0]), data.depth
+    means = result.snapshot.target.predicted(relabel(result.snapshot, labels).positions.mean(axis=0)[labels])[
+        0
+    ]
     sizes = np.broadcast_to(np.bincount(labels)[labels, None], depth.shape)
     used = (means > EMPTY_VAF) & (np.minimum(means, 1 - means) * depth >= 5) & (sizes > 1)
     if not used.any():

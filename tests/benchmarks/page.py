@@ -4,7 +4,6 @@ import asyncio
 import shutil
 import socket
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 
@@ -21,6 +20,7 @@ from dashboard.session import Session, Source
 from dashboard.widgets import StatusLine
 from sampler import simulate
 from tests.benchmarks.common import heading, row
+from tests.benchmarks.processes import DPSCOPE
 from tests.browser.conftest import Dashboard, eventually
 
 FRAMES = 30
@@ -105,7 +105,7 @@ def served():
         with socket.socket() as client:
             return client.connect_ex(("127.0.0.1", port)) == 0
 
-    command = [sys.executable, "-c", "from dashboard.cli import main; main()", "--no-browser"]
+    command = [DPSCOPE, "--no-browser"]
     server = subprocess.Popen([*command, "--port", str(port)], stdout=subprocess.DEVNULL)
     try:
         eventually(listening)

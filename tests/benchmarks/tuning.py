@@ -19,7 +19,7 @@ RELEASE = """async ([slider, value]) => {
     const model = name => Bokeh.documents[0].get_model_by_name(name)
     const marks = model("counts").renderers.find(r => r.glyph.type == "VSpan").data_source
     const changes = () => marks.data.x.length
-    const note = name => model(name).center.find(a => a.type == "Label").text
+    const note = name => model(name).above.find(a => a.type == "Title").text
     const ess = name => Number(note(name).split("ESS ")[1]?.replace(",", ""))
     const painted = async condition => {
         do await new Promise(requestAnimationFrame); while (!condition())

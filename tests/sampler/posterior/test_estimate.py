@@ -38,10 +38,11 @@ def test_losses_match_their_definitions():
 
 
 @pytest.mark.parametrize("loss", ["pear", "vi"])
-@pytest.mark.parametrize("items", [60, MAX_TREE_ITEMS + 1])
-def test_the_estimate_is_better_than_any_draw(loss, items):
+@pytest.mark.parametrize(("items", "tree"), [(60, True), (MAX_TREE_ITEMS + 1, False)])
+def test_the_estimate_is_better_than_any_draw(loss, items, tree):
     truth = np.digitize(np.arange(items) / items, [0.4, 0.7, 0.9])
-    assert np.array_equal(point_estimate(noisy_draws(truth, 200, 0.2), loss), truth)
+    draws = noisy_draws(truth, 200, 0.2)
+    assert np.array_equal(point_estimate(draws, loss, similarity(draws) if tree else None), truth)
 
 
 def test_one_cluster_is_the_answer_where_it_is_likeliest():
