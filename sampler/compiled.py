@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -36,7 +37,10 @@ def entry(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     # numba checks only this function's own file for changes, but it names the cache after the function.
     function.__qualname__ += f"_{_SOURCES}"
-    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled = njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither the package nor the home folder can be written to.
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:

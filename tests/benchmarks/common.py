@@ -1,5 +1,6 @@
 """Data sets, clocks and tables."""
 
+import copy
 import os
 import subprocess
 import sys
@@ -35,6 +36,7 @@ class TimedChain:
     def __init__(self, data, **settings):
         settings = sampler.Settings(**settings).resolved(data)
         warm = target_for(data, settings)
+        data = copy.copy(data)  # The choice of likelihood is kept with the data, and has to be timed.
         Chain.first(warm, 0).advanced(warm.workspace(), None, 0)
         began = time.process_time()
         self.target = target_for(data, settings)

@@ -27,12 +27,20 @@ def time_to_truth(data, truth, seed):
 
 def main():
     names = available("liver-simulated", "liver-indels")
-    heading("Data", "`fast`, ms an iteration", "`published`, ms", "NDP, ms", "NDP / `fast`")
+    heading(
+        "Data",
+        "`fast`, ms an iteration",
+        "`fast`, binomial, ms",
+        "`published`, ms",
+        "NDP, ms",
+        "NDP / `fast`",
+    )
     for name, ours, theirs in zip(names, (1000, 5000), (20, 300), strict=False):
         data = load(name)
         fast, ndp = milliseconds(data, ours), peers.ndp_iteration(data, theirs)
         published = milliseconds(data, ours // 5, algorithm="published")
-        row(name, fast, published, ndp and 1000 * ndp, ndp and 1000 * ndp / fast)
+        binomial = milliseconds(data, ours, overdispersion="none")
+        row(name, fast, binomial, published, ndp and 1000 * ndp, ndp and 1000 * ndp / fast)
     if names:
         data, truth = load(names[0]), pd.read_csv(DATA / names[0] / "truth.csv.gz")["clone"].to_numpy()
         seconds = [time_to_truth(data, truth, seed) for seed in range(1, 11)]

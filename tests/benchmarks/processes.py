@@ -30,6 +30,8 @@ def main():
             row(f"`fit` {name}", *fit(name, NUMBA_CACHE_DIR=cache))
             if name == "liver-simulated":
                 row(f"`fit` {name}, one chain", *fit(name, "--chains", 1, NUMBA_CACHE_DIR=cache))
+                extras = "--report", "--export=pyclone", "--export=pairtree", "--export=arviz"
+                row(f"`fit` {name}, with report and exports", *fit(name, *extras, NUMBA_CACHE_DIR=cache))
     with tempfile.TemporaryDirectory() as folder:
         command = DPSCOPE, "fit", "-o", folder, "--force"
         for name in available("tracerx"):

@@ -20,6 +20,10 @@ def fit(items, samples):
 fit(3500, 15)
 print(*fit(*map(int, sys.argv[1:])))
 """
+LONG = """
+import sys, sampler, sampler.simulate
+sampler.fit(sampler.simulate.traits(items=20).data, iterations=int(sys.argv[1]), chains=1).labels
+"""
 
 
 def main():
@@ -27,3 +31,8 @@ def main():
     for items, samples in ((50_000, 15), (500_000, 15), (5_000, 20), (5_000, 200)):
         *_, peak, [line] = process(sys.executable, "-c", SCRIPT, items, samples)
         row(f"{items:,} x {samples}", *map(float, line.split()), peak)
+    print()
+    heading("Iterations on 20 x 13 measurements, one chain", "Wall s", "Peak MB")
+    for iterations in (10**5, 10**7):
+        wall, _, peak, _ = process(sys.executable, "-c", LONG, iterations)
+        row(iterations, wall, peak)
