@@ -47,7 +47,7 @@ def choose(target: CountsTarget) -> Learnt:
     # With half the reads, the binomial does not cut an overdispersed clone into pieces that fit.
     halved = copy.copy(data)
     halved.alt, halved.depth = data.alt / 2, data.depth / 2
-    found = _residuals(data, fit(halved, overdispersion="none", iterations=50, **settings), len(data.ids))
+    found = _residuals(data, fit(halved, overdispersion="none", iterations=30, **settings), len(data.ids))
     if found.excess > found.harmless / 2:
         pilot = _subset(data, max(LADDER_ITEMS, len(data.ids) // 10))
         ladder = list(_ladder(pilot, settings))
@@ -98,7 +98,7 @@ def _ladder(data: Counts, settings: dict[str, Any]) -> Iterator[Rung]:
     """Broaden one chain step by step. From a broad start, real clones would merge and stay merged."""
     depth = float(np.median(data.depth[data.alt > EMPTY_VAF * data.depth]))
     run = start(data, overdispersion=PRECISIONS[1], iterations=100, **settings)
-    best = _rung(0, PRECISIONS[1], run.result())
+    first = best = _rung(0, PRECISIONS[1], run.result())
     yield best
     for excess in 2 ** np.arange(-2, 30, 0.5):
         precision = float(f"{(depth - 1) / excess - 1:.3g}")
@@ -108,7 +108,8 @@ def _ladder(data: Counts, settings: dict[str, Any]) -> Iterator[Rung]:
             run.update(overdispersion=precision)
             yield (rung := _rung(excess, precision, run.result()))
             best = max(best, rung, key=lambda each: each.evidence)
-            if not _within_reach(rung, best) and rung.evidence < best.evidence - DECISIVE:
+            binomial = best.evidence < first.evidence + DECISIVE
+            if rung.evidence < best.evidence - DECISIVE and (binomial or not _within_reach(rung, best)):
                 return
 
 
