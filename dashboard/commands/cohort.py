@@ -6,16 +6,18 @@ import click
 
 from dashboard.commands.batch import batch_options, progress, report_failures, show
 from dashboard.commands.inputs import take_input_options
+from dashboard.commands.options import check_output
 
 
 @click.command()
 @batch_options
 def cohort(files: tuple[str, ...], output: str, force: bool, scheduler: str | None, **options: Any) -> None:
     """Cluster each patient in your files, into a folder of their own."""
-    from sampler.tuning.cohort import fit_cohort, read_cohort
+    from sampler.tuning.cohort import SUMMARY, fit_cohort, read_cohort
     from sampler.tuning.jobs import executor_at
 
     patients = read_cohort(*files, **take_input_options(options))
+    check_output([SUMMARY])
     with executor_at(scheduler) as executor:
         click.echo(f"Patients: {len(patients):,}.", err=True)
         table = fit_cohort(patients, output, executor=executor, force=force, progress=progress, **options)

@@ -1,7 +1,9 @@
 """`dpscope fit`."""
 
 import shlex
+import signal
 import time
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +12,7 @@ import click
 
 from dashboard.commands.inputs import input_options, take_input_options
 from dashboard.commands.labels import label_files, labels_option, load_labels
-from dashboard.commands.options import output_options, settings_options
+from dashboard.commands.options import check_output, output_options, settings_options
 from dashboard.commands.runs import paused_run
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 CHECKPOINT_SECONDS = 20
 WORK_TO_SAVING = 20
 INTERRUPTED = 130
+REPORT = "report.html"
 
 
 @click.command()
@@ -50,6 +53,7 @@ def fit(
 ) -> None:
     """Cluster your files, or continue a saved run, and write the results to a folder."""
     from sampler.formats import exports, folder, reading, results
+    from sampler.formats.labels import FILE_NAMES as LABEL_FILES
 
     run = paused_run(files, take_input_options(options), options, example)
     if restart:
@@ -58,33 +62,49 @@ def fit(
     for layout in export:
         exports.check(layout, data)
     known = load_labels(labels, data)
-    folder.check_writable(output, force, results.FILE_NAMES)
+    earlier, checkpoint = results.earlier(output), Path(output, results.CHECKPOINT)
+    names = [*results.FILE_NAMES, *(name for layout in export for name in exports.NAMES[layout])]
+    check_output([*names, *[REPORT] * report, *LABEL_FILES * bool(known), *earlier, checkpoint.name])
     click.echo("\n".join(reading.describe(data)), err=True)
 
-    checkpoint = Path(output) / results.CHECKPOINT
+    def write(stale: list[str]) -> None:
+        result = run.result()
+        click.echo(_summary(result))
+        extra = label_files(known, result)
+        if report:
+            extra[REPORT] = import_module("dashboard.report").report(result)
+        folder.write_files(output, results.files(result, export, extra), force=True, stale=stale)
+        click.echo(f"Results are in {output}")
+
     try:
         run.resume()
         _follow(run, checkpoint)
+        write(stale=[*earlier, checkpoint.name])
     except KeyboardInterrupt:
-        run.stop()
-        run.save(checkpoint, force=True)
-        again = shlex.join(["dpscope", "fit", str(checkpoint), "-o", output, "--force"])
-        click.echo(f"\nStopped at {run.snapshot().progress:.0%}, and saved. To go on: {again}", err=True)
-        if run.snapshot().burning_in:
-            raise SystemExit(INTERRUPTED) from None
+        _stop_and_save(run, checkpoint)
+        again = ["dpscope", "fit", str(checkpoint), "-o", output, "--force", *["--report"] * report]
+        again += [f"--export={layout}" for layout in export] + [f"--labels={labels}"] * bool(labels)
+        snapshot = run.snapshot()
+        click.echo(
+            f"\nStopped at {snapshot.progress:.0%}, and saved. To go on: {shlex.join(again)}", err=True
+        )
+        # An unfinished run's results replace no others.
+        if not (earlier or snapshot.burning_in or snapshot.status == "finished"):
+            with suppress(KeyboardInterrupt):
+                write(stale=[])
+        raise SystemExit(INTERRUPTED) from None
     finally:
         run.stop()
 
-    result, complete = run.result(), run.snapshot().status == "finished"
-    stale = [name for name in results.FILE_NAMES if complete or name != results.CHECKPOINT]
-    contents = {**results.files(result, export)}
-    if report:
-        contents["report.html"] = import_module("dashboard.report").report(result)
-    click.echo(_summary(result))
-    folder.write_files(output, contents | label_files(known, result), True, stale)
-    click.echo(f"Results are in {output}")
-    if not complete:
-        raise SystemExit(INTERRUPTED)
+
+def _stop_and_save(run: "Run", checkpoint: Path) -> None:
+    """A second Ctrl-C must not cost the run."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        run.stop()
+        run.save(checkpoint, force=True)
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _follow(run: "Run", checkpoint: Path) -> None:
@@ -106,7 +126,7 @@ def _follow(run: "Run", checkpoint: Path) -> None:
 
 def _summary(result: "Result") -> str:
     sizes, likelihood = result.clusters["size"], result.snapshot.target.description()
-    shown = ", ".join(f"{size:,}" for size in sizes.iloc[:12]) + (", ..." if len(sizes) > 12 else "")
+    shown = ", ".join(map(str, sizes.iloc[:12])) + (", ..." if len(sizes) > 12 else "")
     found = f"1 cluster, of size {shown}" if len(sizes) == 1 else f"{len(sizes)} clusters, of sizes {shown}"
     return (
         f"Likelihood: {likelihood['name']}. {likelihood['reason']}\n{found}\n"

@@ -1,11 +1,13 @@
 """Options that several commands share: the settings, and where results go."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import click
 import param
 
+from sampler.errors import InputError
 from sampler.settings import NumberOrWord, Settings, from_text
 
 Command = Callable[..., None]
@@ -43,6 +45,22 @@ def settings_options(command: Command) -> Command:
         )
         command = option(command)
     return command
+
+
+def check_output(names: Iterable[str]) -> None:
+    """Before any long work, refuse a folder that cannot take these files, or has an input in their place."""
+    from sampler.formats.folder import check_writable
+    from sampler.formats.saved import is_saved
+
+    context, names = click.get_current_context(), list(names)
+    output = context.params["output"]
+    replaced = {Path(output, name).resolve() for name in names}
+    for option in context.command.params:
+        if isinstance(option.type, click.Path) and (given := context.params[str(option.name)]):
+            for file in [given] if isinstance(given, str) else given:
+                if Path(file).resolve() in replaced and not is_saved(file):
+                    raise InputError(f"The results would replace the input {file}. Choose another folder.")
+    check_writable(output, context.params["force"], names)
 
 
 def output_options(command: Command) -> Command:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dashboard.commands.options import output_options
+from dashboard.commands.options import check_output, output_options
 from sampler.signatures.scale import SCALES
 
 
@@ -47,12 +47,12 @@ def signatures(
     EXPRESSION has a row for each gene and a column for each sample.
     """
     from sampler.formats.expression import FILE_NAMES, read_experiment, read_signatures, texts
-    from sampler.formats.folder import check_writable, write_files
+    from sampler.formats.folder import write_files
     from sampler.signatures.summary import summarise
 
     lists, study = read_signatures(genes), read_experiment(expression, samples)
     groups = study.groups(control, group_column)
-    check_writable(output, force, FILE_NAMES)
+    check_output(FILE_NAMES)
     summary = summarise(
         study.expression, lists, groups, control, transform=transform, scale=scale, notes=study.notes
     )

@@ -7,6 +7,7 @@ import click
 import sampler
 from dashboard.commands.batch import batch_options, progress, report_failures, show
 from dashboard.commands.inputs import take_input_options
+from dashboard.commands.options import check_output
 from sampler.errors import InputError
 from sampler.settings import Settings
 
@@ -29,7 +30,7 @@ def sweep(
     **options: Any,
 ) -> None:
     """Fit a grid of settings, to see which clusters depend on the prior."""
-    from sampler.formats.folder import check_writable, write_files
+    from sampler.formats.folder import write_files
     from sampler.formats.tsv import to_tsv
     from sampler.tuning.grid import FILE_NAMES, Sweep
     from sampler.tuning.jobs import Failure, executor_at
@@ -38,7 +39,7 @@ def sweep(
     reading = take_input_options(options)
     settings, grid = Settings().replace(**options), _grid(vary)
     data = sampler.read(*files, **reading)
-    check_writable(output, force, FILE_NAMES)
+    check_output(FILE_NAMES)
     with executor_at(scheduler) as executor:
         swept = Sweep(data, grid, settings, executor)
         click.echo("Items: {:,}. Samples: {:,}. Cells: {:,}.".format(*data.shape, len(swept.cells)), err=True)

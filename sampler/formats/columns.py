@@ -28,6 +28,7 @@ ANNOTATIONS = frozenset((*ID, *CHROMOSOME, *POSITION, *REF, *ALT, "gene", "stran
     "var",
     "st",
 }
+_AS_FLOAT = re.compile(r"\d+(\.0|(\.\d+)?[eE]\+\d+)")
 
 
 @lru_cache(maxsize=2**16)
@@ -133,14 +134,24 @@ def ids(table: Table, key: Sequence[str]) -> pd.Index:
     """Each row's name: its key cells joined by underscores, or its number where there is no key."""
     if not key:
         return pd.RangeIndex(1, len(table.frame) + 1).astype(str)
-    parts = [labels(table.frame[column]) for column in key]
-    names = parts[0] if len(key) == 1 else list(map("_".join, zip(*parts, strict=True)))
+    names = joined(table, key)
     if (blank := "_" * (len(key) - 1)) in names:
         line = table.frame.index[names.index(blank)]
         raise InputError(
             f"{table.name}, line {line}, {_where(key)}: it is empty. Fill it, or remove the row."
         )
     return pd.Index(names, dtype=str)
+
+
+def joined(table: Table, key: Sequence[str]) -> list[str]:
+    """Each row's key cells. Position 100000 has one name, though R writes 1e+05 and pandas 100000.0."""
+    parts = [labels(table.frame[column]) for column in key]
+    if len(key) == 1:
+        return parts[0]
+    for column in find(key, POSITION):
+        part = parts[key.index(column)]
+        part[:] = [f"{float(c):.15g}" if not c.isdigit() and _AS_FLOAT.fullmatch(c) else c for c in part]
+    return list(map("_".join, zip(*parts, strict=True)))
 
 
 def unique_ids(table: Table, key: Sequence[str]) -> pd.Index:

@@ -94,6 +94,8 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool
         floats = frame.select_dtypes(float)
         parsed -= set(floats.columns[~(floats % 1 > 0).any()])
         frame = load(check_widths()).iloc[:, : len(names)]
+    if len(frame) < len(body) - (not body[-1]):
+        _refuse_swallowed_rows(name, body, separator, header.line, len(names))
     frame = _without_empty_rows(frame)
     # pandas fills a short row with empty cells, which would pass for missing values.
     if _empty(frame.iloc[:, -1]).any():
@@ -185,6 +187,21 @@ def _check_widths(name: str, rows: Iterable[Row], width: int) -> int:
                 f"{count} {'cell' if count == 1 else 'cells'} under a header of {width}. {fix}"
             )
     return most
+
+
+def _refuse_swallowed_rows(name: str, body: list[str], separator: str, offset: int, width: int) -> None:
+    """A cell may span lines. But two stray quotes, such as ditto marks, make one cell of the rows between."""
+    reader, start = csv.reader(body, delimiter=separator, skipinitialspace=True), 0
+    for _ in reader:
+        spanned = [line.split(separator) for line in body[start : reader.line_num]]
+        if len(spanned) > 1 and all(
+            len(f) >= width and any(map(cells.is_number_like, f)) for f in spanned[:2]
+        ):
+            raise InputError(
+                f"{name}, line {offset + start + 1}: a quote opens a cell that takes in the rows down to "
+                f"line {offset + reader.line_num}. Remove the quotes."
+            )
+        start = reader.line_num
 
 
 def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:

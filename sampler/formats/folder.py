@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sampler.errors import InputError
+from sampler.formats.choices import listed
 
 Folder = str | os.PathLike[str]
 Files = Mapping[str, str | bytes]
@@ -37,10 +38,10 @@ def write_files(directory: Folder, files: Files, force: bool = False, stale: Ite
 def _staging(directory: Path, force: bool, names: Iterable[str]) -> Iterator[Path]:
     """A temporary folder inside the destination, from which a move is atomic."""
     try:
-        earlier = [name for name in names if (directory / name).exists()]
+        earlier = [name for name in dict.fromkeys(names) if (directory / name).exists()]
         if earlier and not force:
             raise InputError(
-                f"{directory} already holds results ({earlier[0]}). "
+                f"{directory} already holds results ({listed(earlier, 20)}). "
                 "Choose another folder, or replace them with --force."
             )
         directory.mkdir(parents=True, exist_ok=True)

@@ -91,9 +91,7 @@ def some(names: Iterable[str]) -> str:
 def _key(table: Table, ids: pd.Index) -> tuple[list[str], pd.Index]:
     """One column, or a locus spread over several, and the name that it gives each row."""
     keys = [columns.key_columns(table, table.columns), *([column] for column in table.columns)]
-    named = [
-        (key, pd.Index(list(map("_".join, table.frame[key].to_numpy())), dtype=str)) for key in keys if key
-    ]
+    named = [(key, pd.Index(columns.joined(table, key), dtype=str)) for key in keys if key]
     return max(named, key=lambda pair: (ids.isin(pair[1]).sum(), pair[0] == table.columns[:1]))
 
 

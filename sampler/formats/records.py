@@ -122,10 +122,17 @@ def joined(parts: Sequence[Records]) -> Records:
             raise InputError(
                 f"Of {parts[0].source} and {part.source}, only one names its patients. Give both that column."
             )
+    cells = pd.concat([part.cells for part in parts])
+    names = cells.index.unique(0)
+    if len(twice := names[names.str.startswith("chr") & names.str[3:].isin(names)]):
+        raise InputError(
+            f"{listed(part.source for part in parts)}: {twice[0]!r} is also spelt {twice[0][3:]!r}. "
+            "Name the chromosomes alike in every file."
+        )
     return Records(
         " and ".join(dict.fromkeys(part.layout for part in parts)),
         tuple(source for part in parts for source in part.sources),
-        pd.concat([part.cells for part in parts]),
+        cells,
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         tuple(normal for part in parts for normal in part.normals),
     )

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable
-from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,35 +19,40 @@ if TYPE_CHECKING:
 
 SAVED_RUN = f"run{saved.SUFFIX}"
 CHECKPOINT = f"checkpoint{saved.SUFFIX}"
-FILE_NAMES = (
-    *("assignments.tsv", "clusters.tsv", "fitted.tsv", "trace.tsv", "psm.tsv", "summary.json"),
-    *(SAVED_RUN, CHECKPOINT, "report.html", "groups.tsv", "fisher.tsv", *chain(*exports.NAMES.values())),
-)
-"""All that `fit` may write. An earlier run's file would pass for one of a later run's."""
+SUMMARY = "summary.json"
+FILE_NAMES = ("assignments.tsv", "clusters.tsv", "fitted.tsv", "trace.tsv", "psm.tsv", SUMMARY, SAVED_RUN)
+"""Those that are written without being asked for."""
 MAX_PSM_ITEMS = 2_000
 
 
-def files(result: "Result", layouts: Iterable[str] = ()) -> Files:
-    """The tables, the summary and the saved run, and the exports for these other tools."""
+def files(result: "Result", layouts: Iterable[str] = (), extra: Files | None = None) -> Files:
+    """The tables, the saved run, the exports for these other tools, and a summary that lists them all."""
     tables = {"assignments": result.assignments, "clusters": result.clusters, "trace": result.trace}
     tables["fitted"] = result.fitted.apply(_four_figures)
     if len(ids := result.data.ids) <= MAX_PSM_ITEMS:
         tables["psm"] = pd.DataFrame(result.psm().round(4), columns=ids)
         tables["psm"].insert(0, "id", ids, allow_duplicates=True)
     contents: dict[str, str | bytes] = {f"{name}.tsv": to_tsv(table) for name, table in tables.items()}
-    contents["summary.json"] = json.dumps(result.summary(), indent=2, ensure_ascii=False) + "\n"
     contents[SAVED_RUN] = saved.to_bytes(result.snapshot)
     for layout in layouts:
         contents |= exports.export(result, layout)
-    return contents
+    contents |= extra or {}
+    summary = result.summary() | {"files": [*contents, SUMMARY]}
+    return contents | {SUMMARY: json.dumps(summary, indent=2, ensure_ascii=False) + "\n"}
+
+
+def earlier(directory: Folder) -> list[str]:
+    """The files that the last result wrote here. Left behind, they would pass for the next one's."""
+    try:
+        summary = json.loads(Path(directory, SUMMARY).read_bytes())
+        written = set(summary["files"]) if SAVED_RUN in summary["files"] else set()  # Or it is not ours.
+        return sorted(path.name for path in Path(directory).iterdir() if path.name in written)
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
 
 
 def write(result: "Result", directory: Folder, force: bool = False, export: Iterable[str] = ()) -> None:
-    write_files(directory, files(result, export), force, stale=FILE_NAMES)
-
-
-def archive(result: "Result") -> bytes:
-    return zip_of(files(result))
+    write_files(directory, files(result, export), force, stale=earlier(directory))
 
 
 def zip_of(contents: Files) -> bytes:

@@ -1,8 +1,6 @@
 """A fit for each patient, written to a folder of its own as soon as it ends."""
 
-import io
 import re
-import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -16,9 +14,10 @@ from sampler.errors import InputError
 from sampler.formats import results
 from sampler.formats.choices import Choices, picked
 from sampler.formats.files import gather
-from sampler.formats.folder import Folder, check_writable, write_files
+from sampler.formats.folder import Files, Folder, check_writable, write_files
 from sampler.formats.reading import assemble
 from sampler.formats.source import File
+from sampler.formats.tsv import to_tsv
 from sampler.result import Result
 from sampler.settings import Settings
 from sampler.tuning.jobs import Failure, Jobs
@@ -66,16 +65,16 @@ def fit_cohort(
     rows = {name: _failed(data) for name, data in patients.items() if isinstance(data, Failure)}
     readable = {name: data for name, data in patients.items() if not isinstance(data, Failure)}
     names = list(readable)
-    jobs = Jobs(_packed, [(data, settings) for data in readable.values()], executor)
+    jobs = Jobs(_row_and_files, [(data, settings) for data in readable.values()], executor)
     for place, answer in progress(jobs):
         jobs.release(place)  # A large cohort's files would not all fit in memory.
         folder = Path(directory, folders[names[place]])
-        rows[names[place]] = _unpack(answer, folder, force)
+        rows[names[place]] = _write(answer, folder, force)
 
     table = pd.DataFrame([rows[name] for name in patients], columns=COLUMNS)
     table = table.astype(dict.fromkeys(("items", "samples", "clusters"), "Int64"))
     table.insert(0, "patient", list(patients))
-    write_files(directory, {SUMMARY: results.to_tsv(table)}, force)
+    write_files(directory, {SUMMARY: to_tsv(table)}, force)
     return table
 
 
@@ -93,22 +92,20 @@ def folder_names(patients: Iterable[str]) -> dict[str, str]:
     return folders
 
 
-def _packed(result: Result) -> tuple[dict[str, Any], bytes]:
-    """The files travel zipped, since a worker need not see the folder."""
+def _row_and_files(result: Result) -> tuple[dict[str, Any], Files]:
+    """The files travel back, since a worker need not see the folder."""
     (items, samples), diagnostics = result.data.shape, result.diagnostics
     note = "" if diagnostics.verdict == "converged" else diagnostics.advice
     row = {"items": items, "samples": samples, "clusters": result.labels.max()}
-    return row | {"verdict": diagnostics.verdict, "note": note}, results.archive(result)
+    return row | {"verdict": diagnostics.verdict, "note": note}, results.files(result)
 
 
-def _unpack(answer: tuple[dict[str, Any], bytes] | Failure, folder: Path, force: bool) -> dict[str, Any]:
+def _write(answer: tuple[dict[str, Any], Files] | Failure, folder: Path, force: bool) -> dict[str, Any]:
     if isinstance(answer, Failure):
         return _failed(answer)
-    row, archive = answer
-    with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
-        files = {name: zipped.read(name) for name in zipped.namelist()}
+    row, files = answer
     try:
-        write_files(folder, files, force, stale=results.FILE_NAMES)
+        write_files(folder, files, force, stale=results.earlier(folder))
     except InputError as error:
         return _failed(Failure.of(error))
     return row | {"folder": folder.name}

@@ -106,6 +106,48 @@ def test_earlier_results_are_found_before_sampling(tumour, tmp_path, monkeypatch
     assert len(table("out/trace.tsv")) > 0
 
 
+def test_force_spares_the_input(tumour, tmp_path):
+    labels = tmp_path / "groups.tsv"
+    labels.write_text(text := "id,disease\nmut01,stage 1\nmut02,stage 2\n")
+    done = dpscope(*FIT[:-1], tmp_path, "--labels", "groups.tsv", "--force")
+    assert done.exit_code == 1 and "would replace the input groups.tsv" in done.stderr
+    assert dpscope(*FIT[:-1], ".", "--force", "--iterations", 20).exit_code == 0
+    assert dpscope("fit", "run.dpscope", "-o", ".", "--force", "--iterations", 30).exit_code == 0
+    assert labels.read_text() == text
+
+
+@pytest.mark.parametrize("stage", ["dashboard.commands.fit._follow", "sampler.formats.results.files"])
+def test_ctrl_c_twice_keeps_both_the_run_and_earlier_results(tumour, tmp_path, monkeypatch, stage):
+    assert dpscope(*FIT, "--iterations", 20).exit_code == 0
+    before, save = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}, sampler.Run.save
+
+    def interrupt(run, *_):
+        while isinstance(run, sampler.Run) and run.snapshot().progress == 0:
+            run.wait(0.01)
+        raise KeyboardInterrupt
+
+    def interrupt_and_save(*args, **options):
+        signal.raise_signal(signal.SIGINT)
+        save(*args, **options)
+
+    monkeypatch.setattr(stage, interrupt)
+    monkeypatch.setattr(sampler.Run, "save", interrupt_and_save)
+    iterations = 10**9 if stage.endswith("_follow") else 30
+    done = dpscope(*FIT, "--force", "--iterations", iterations, "--burn-in", 0, "--export", "pairtree")
+    assert done.exit_code == 130 and "--force --export=pairtree" in done.stderr
+    assert {path: path.read_bytes() for path in before} == before
+    assert sampler.load("out/checkpoint.dpscope").snapshot().progress > 0
+
+
+def test_a_fit_loads_no_plotting_library(tumour):
+    script = (
+        "import sys; from dashboard.cli import main; main(sys.argv[1:], standalone_mode=False);"
+        "sys.exit(' '.join({'panel', 'bokeh', 'holoviews', 'matplotlib'} & set(sys.modules)) or 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *FIT, "--iterations", "20"], capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_fit_writes_what_python_returns(tumour, tmp_path):
     done = dpscope(*FIT, "--iterations", 200, "--seed", 3)
     result = sampler.fit(tumour, iterations=200, seed=3)

@@ -44,6 +44,19 @@ def test_every_mutation_comes_back_in_order_with_a_reason_if_left_out():
     ]
 
 
+def test_stray_quotes_swallow_no_rows():
+    with refused("line 3: a quote opens a cell that takes in the rows down to line 4"):
+        read('id ref_counts alt_counts note / a 7 3 driver / b 7 3 " / c 7 3 " / d 7 3 none')
+    assert list(read('id ref_counts alt_counts note / a 7 3 "two / lines" / b 7 3 x').ids) == ["a", "b"]
+
+
+def test_a_locus_has_one_name():
+    rows = "chr pos ref_counts alt_counts / {} 7 3 / 2 50 7 3".format
+    assert list(read(rows("1 1e+05"), rows("1 100000"), rows("1 100000.0")).ids) == ["1_100000", "2_50"]
+    with refused("'chr1_70' is also spelt '1_70'"):
+        read(rows("chr1 70"), rows("1 70"))
+
+
 def test_a_conflicting_duplicate_is_named():
     with refused("lines 2 and 4: 'm' is given twice for 'A', with different numbers"):
         read(LONG + "m A 7 3 1 1 / n A 7 3 1 1 / m A 7 4 1 1")

@@ -57,7 +57,7 @@ def test_awkward_text_reads_back():
 def test_the_folder_and_the_archive_hold_the_same_files(tmp_path):
     result, folder = result_for("id", "b"), tmp_path / "new" / "out"
     results.write(result, folder)
-    with zipfile.ZipFile(io.BytesIO(results.archive(result))) as zipped:
+    with zipfile.ZipFile(io.BytesIO(results.zip_of(results.files(result)))) as zipped:
         assert set(zipped.namelist()) == set(contents(folder)) == USUAL
         assert zipped.read("clusters.tsv") == contents(folder)["clusters.tsv"]
     assert (folder / "psm.tsv").read_text().startswith("id\tid\tb\nid\t1\t")
@@ -74,10 +74,10 @@ def test_earlier_results_are_kept_without_force(tmp_path):
 
 
 def test_force_leaves_no_stale_similarity_matrix_and_spares_other_files(tmp_path):
-    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "groups.tsv").write_text("mine")
     results.write(result_for("a"), tmp_path, export=["pairtree"])
     results.write(result_for(*map(str, range(results.MAX_PSM_ITEMS + 1))), tmp_path, force=True)
-    assert set(contents(tmp_path)) == {*USUAL, "notes.txt"} - {"psm.tsv"}
+    assert set(contents(tmp_path)) == {*USUAL, "groups.tsv"} - {"psm.tsv"}
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch):
