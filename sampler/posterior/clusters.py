@@ -49,7 +49,8 @@ def cluster_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled
     tail = pd.DataFrame({"observed_spread": fit.observed_spreads, "expected_spread": fit.expected_spreads})
     small = sizes < min(SMALL_CLUSTER, 0.05 * len(labels))
     tail["note"] = np.select([small, fit.too_wide], ["small cluster", "wider than the model expects"], "")
-    samples = [f"sample {name}" if name in (*head, *tail) else name for name in snapshot.data.samples]
+    taken = {*head, *tail, *(snapshot.data.samples + "_low"), *(snapshot.data.samples + "_high")}
+    samples = [f"sample {name}" if name in taken else name for name in snapshot.data.samples]
     names = [f"{sample}{suffix}" for sample in samples for suffix in ("", "_low", "_high")]
     return pd.concat([head, pd.DataFrame(figures.reshape(len(sizes), -1), columns=names), tail], axis=1)
 

@@ -74,7 +74,7 @@ def _verdict(
         )
     for name, words in QUANTITIES.items():
         if rhat[name] > MAX_RHAT:
-            return "not converged", f"R-hat of {words} is {rhat[name]:.2f}, above {MAX_RHAT}. {longer}"
+            return "not converged", f"R-hat of {words} is {rhat[name]:.3f}, above {MAX_RHAT}. {longer}"
         if ess[name] < MIN_ESS:
             return "not converged", f"ESS of {words} is {ess[name]:.0f}, below {MIN_ESS}. {longer}"
     return "converged", "The chains agree and have mixed well."

@@ -65,6 +65,12 @@ def test_the_folder_and_the_archive_hold_the_same_files(tmp_path):
     assert json.loads((folder / "summary.json").read_text())["items"] == 2
 
 
+def test_no_sample_is_named_like_anothers_interval():
+    reads = pd.DataFrame({"dose": [10, 11], "dose_low": [5, 6]})
+    result = sampler.fit(sampler.Counts(reads, 0 * reads + 40), iterations=20, overdispersion="none")
+    assert result.clusters.columns.is_unique and "sample dose_low" in result.clusters
+
+
 def test_earlier_results_are_kept_without_force(tmp_path):
     results.write(result_for("a"), tmp_path)
     before = contents(tmp_path)
