@@ -39,7 +39,7 @@ def test_seeds_and_chains_differ(data):
 
 def test_pause_is_immediate_and_stop_ends_the_threads(data):
     run = sampler.start(data, iterations=10**9)
-    while not run.snapshot().chains[0].iteration:
+    while not all(chain.iteration for chain in run.snapshot().chains):
         run.wait(0.01)
     run.pause()
     paused = [chain.iteration for chain in run.snapshot().chains]
