@@ -1,6 +1,9 @@
 """The `dpscope` command."""
 
 import gc
+import os
+import sys
+import threading
 from typing import Any
 
 import click
@@ -47,5 +50,11 @@ def program() -> None:
     gc.set_threshold(100_000, 10, 10)
     try:
         main()
+    except SystemExit as ending:
+        if ending.code and isinstance(ending.code, int) and threading.active_count() > 1:
+            # After Ctrl-C a thread may still be compiling, and LLVM aborts if Python is torn down under it.
+            sys.stdout.flush()
+            os._exit(ending.code)
+        raise
     finally:
         gc.freeze()

@@ -9,8 +9,9 @@ import pandas as pd
 
 from sampler.errors import InputError
 from sampler.formats import columns
+from sampler.formats.choices import listed
 from sampler.formats.delimited import read_table
-from sampler.formats.labels import read_labels, some
+from sampler.formats.labels import read_labels
 from sampler.formats.source import File, name_of, text_of
 from sampler.formats.tsv import to_tsv
 from sampler.signatures.summary import Summary
@@ -36,7 +37,7 @@ class Experiment:
         if len(fitting) > 1 or fitting[0] not in names:
             raise InputError(
                 f"It is not clear which column of the sample table holds the group {control!r}. "
-                f"Check its spelling, or choose among {some(holding)} with --group-column."
+                f"Check its spelling, or choose among {listed(holding)} with --group-column."
             )
         return self.samples[fitting[0]]
 
@@ -53,7 +54,7 @@ def read_experiment(matrix: File, samples: File) -> Experiment:
     genes = pd.Index(columns.labels(table.frame.iloc[:, 0]), dtype=str)
     expression = table.numbers(list(labels.table.index), genes, whole=False)
     left_out = [column for column in table.columns[1:] if column not in expression]
-    notes = [f"Columns that were not used as samples: {some(left_out)}."] if left_out else []
+    notes = [f"Columns that were not used as samples: {listed(left_out)}."] if left_out else []
     return Experiment(expression, labels.table, (*labels.notes, *notes))
 
 
@@ -85,8 +86,8 @@ def _signatures(file: File) -> list[tuple[str, list[str]]]:
     path = PurePath(name_of(file).removesuffix(".gz"))
     lines = [line for line in text_of(file).split("\n") if line.strip(' \t,;"') and line[0] not in "#>"]
     if path.suffix.lower() == ".gmt":
-        rows = ([cell.strip(' "') for cell in line.split("\t")] for line in lines)
-        return [(row[0], [gene for gene in row[2:] if gene]) for row in rows]
+        sets = ([cell.strip(' "') for cell in line.split("\t")] for line in lines)
+        return [(row[0], [gene for gene in row[2:] if gene]) for row in sets]
     genes = [line.strip(' \t,;"') for line in lines]
     if not any(re.search(r"[\t,;]", gene) for gene in genes):
         genes = genes[1:] if columns.find(genes[:1], GENE) else genes
@@ -95,10 +96,10 @@ def _signatures(file: File) -> list[tuple[str, list[str]]]:
     gene, signature = columns.find(table.columns, GENE), columns.find(table.columns, SIGNATURE)
     if not (gene and signature):
         raise InputError(
-            f"{table.name} has the columns {some(table.columns)}. Name two of them signature and gene, "
+            f"{table.name} has the columns {listed(table.columns)}. Name two of them signature and gene, "
             "or give one gene on each line, or a file whose name ends in .gmt."
         )
-    listed = table.frame[table.frame[gene[0]] != ""]
-    if (unnamed := listed.index[listed[signature[0]] == ""]).size:
+    rows = table.frame[table.frame[gene[0]] != ""]
+    if (unnamed := rows.index[rows[signature[0]] == ""]).size:
         raise InputError(f"{table.name}, line {unnamed[0]}: the gene has no signature. Name it on every row.")
-    return [(name, list(genes)) for name, genes in listed.groupby(signature[0], sort=False)[gene[0]]]
+    return [(name, list(genes)) for name, genes in rows.groupby(signature[0], sort=False)[gene[0]]]

@@ -1,7 +1,6 @@
 """Known labels for items, such as disease or site: read from a table, and written beside the clusters."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from sampler.errors import InputError
 from sampler.formats import columns
+from sampler.formats.choices import listed
 from sampler.formats.delimited import read_table
 from sampler.formats.source import File
 from sampler.formats.table import ROW_NAMES, Table
@@ -60,7 +60,7 @@ def read_labels(file: File, ids: pd.Index) -> Labels:
         f"In {table.name} but not in the data": spare,
         f"In the data but not in {table.name}": lacking,
     }
-    notes = tuple(f"{where}: {some(found)}." for where, found in unmatched.items() if len(found))
+    notes = tuple(f"{where}: {listed(found, 5)}." for where, found in unmatched.items() if len(found))
     return Labels(labels.loc[ids[ids.isin(names)]], notes)
 
 
@@ -80,12 +80,6 @@ def texts(associations: dict[str, Association]) -> dict[str, str]:
         pd.DataFrame(tests, columns=["label", "items", "p", "floor", "resamples"]),
     )
     return dict(zip(FILE_NAMES, map(to_tsv, tables), strict=True))
-
-
-def some(names: Iterable[str]) -> str:
-    """The first few names, and how many follow."""
-    names = list(names)
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
 
 
 def _key(table: Table, ids: pd.Index) -> tuple[list[str], pd.Index]:

@@ -139,6 +139,24 @@ def test_ctrl_c_twice_keeps_both_the_run_and_earlier_results(tumour, tmp_path, m
     assert sampler.load("out/checkpoint.dpscope").snapshot().progress > 0
 
 
+def test_the_report_says_why_fractions_may_sum_to_more_than_one(tumour, tmp_path):
+    assert dpscope(*FIT, "--iterations", 20, "--report").exit_code == 0
+    assert "Clones nest" in (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert dpscope(*FIT, "--iterations", 20, "--force").exit_code == 0
+    assert not (tmp_path / "out" / "report.html").exists()
+
+
+def test_male_x_shares_the_autosomes_cell_fractions(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    on_x, fractions = np.arange(200) >= 150, np.tile([1, 0.4], 100)
+    alt = np.random.default_rng(0).binomial(300, 0.7 * fractions / np.where(on_x, 1, 2))
+    reads = {"chr": np.where(on_x, "X", "1"), "pos": range(200), "alt_counts": alt, "depth": 300}
+    pd.DataFrame(reads).to_csv("male.csv", index=False)
+    dpscope("fit", "male.csv", "--sex", "male", "--purity", 0.7, "--iterations", 200, "-o", "out")
+    found = table("out/clusters.tsv")["male"][table("out/assignments.tsv")["cluster"]]
+    np.testing.assert_allclose(found, fractions, atol=0.02)
+
+
 def test_a_fit_loads_no_plotting_library(tumour):
     script = (
         "import sys; from dashboard.cli import main; main(sys.argv[1:], standalone_mode=False);"
