@@ -5,17 +5,15 @@ import io
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.background import Background
 from dashboard.plots.shares import MOST_GROUPS, Shares
-from dashboard.plots.style import shades
 from dashboard.scene import Scene
 from dashboard.session import Session, Source
-from dashboard.theme import TABLE_CSS, Card, markup, text
+from dashboard.theme import Card, markup, read_only_table, text
 from sampler.errors import InputError
 from sampler.formats.labels import FILE_NAMES, Labels, read_labels, texts
 from sampler.formats.source import Upload
@@ -37,9 +35,8 @@ class Comparison(NamedTuple):
     @classmethod
     def of(cls, snapshot: Snapshot, scene: Scene, groups: pd.Series) -> "Comparison":
         labels = Result(snapshot).labels
-        first = np.unique(labels, return_index=True)[1]
         association = associate(labels, groups.reindex(snapshot.data.ids), snapshot.settings.seed)
-        return cls(association, list(shades(scene.tracker.colours_of(labels)[first])))
+        return cls(association, scene.shades_of(labels))
 
 
 class GroupsTab(pn.viewable.Viewer):
@@ -73,19 +70,13 @@ class GroupsTab(pn.viewable.Viewer):
         self._chart = Card(
             "Shares", pn.pane.Bokeh(self._shares.figure, sizing_mode="stretch_both"), share=1.3
         )
-        self._table = pn.widgets.Tabulator(
-            disabled=True,
-            selectable=False,
-            show_index=False,
+        self._table = read_only_table(
             layout="fit_data_fill",
             sortable=False,
             header_align="center",
             text_align="center",
             configuration={"columnDefaults": {"minWidth": 48}},
             formatters={"group": {"type": "plaintext"}},
-            stylesheets=[TABLE_CSS],
-            theme="simple",
-            sizing_mode="stretch_both",
         )
         counts = Card(
             "Counts", self._table, caption="Labelled items by group, with a column for each cluster."

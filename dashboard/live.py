@@ -26,6 +26,7 @@ from dashboard.plots.style import FADED, shades, window
 from dashboard.plots.trace import Timeline
 from dashboard.scene import Scene
 from dashboard.session import Session
+from sampler.formats.choices import counted
 from sampler.models.concentration import Concentration
 from sampler.posterior.diagnostics import Diagnostics
 from sampler.posterior.live import Frame
@@ -191,14 +192,15 @@ class LiveTab(pn.viewable.Viewer):
             plot.draw_diagnostics(*figures)
 
     def _explain(self, shown: int) -> None:
-        total, items = len(self.scene.names), "mutations" if self.scene.counts else "items"
-        some = f"{shown:,} of {total:,} {items}" if shown < total else f"all {total:,} {items}"
+        total = len(self.scene.names)
+        items = counted(total, "mutation" if self.scene.counts else "item")
+        some = f"{shown:,} of {items}" if shown < total else "all " * (total > 1) + items
         latent = "mean" if self.scene.counts else "latent position"
         cards, flat = self.board.cards, self.hypercube.plane.up is None
         by = "label" if self._labels and self.legend.colouring.value else "current cluster"
         use = "Click to add a point; drag to move one." if self.editor.active else "Drag to select."
         cards["hypercube"].explain(
-            f"{total:,} {items} by {by}; rings mark the clusters' positions. {use}",
+            f"{items} by {by}; rings mark the clusters' positions. {use}",
             title=f"{self.scene.quantity} {'histogram' if flat else 'hypercube'}"
             if self.scene.counts
             else "Measurements",

@@ -15,6 +15,7 @@ from dashboard.plots.style import PALETTE
 from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.theme import ASSETS, markup
+from sampler.formats.choices import counted
 from sampler.formats.reading import describe
 from sampler.result import Result
 from sampler.snapshot import Snapshot
@@ -78,8 +79,7 @@ def report(result: Result) -> str:
 
 
 def _headline(result: Result) -> str:
-    clusters = result.labels.max()
-    return f"{clusters} cluster{'s' * int(clusters > 1)} of {len(result.labels):,} items"
+    return f"{counted(result.labels.max(), 'cluster')} of {counted(len(result.labels), 'item')}"
 
 
 def _colours(result: Result) -> list[str]:

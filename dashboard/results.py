@@ -9,11 +9,12 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.background import Background
-from dashboard.plots.style import PALETTE, shades
+from dashboard.plots.style import PALETTE
 from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.takeaway import Takeaway
-from dashboard.theme import TABLE_CSS, Card, markup, text
+from dashboard.theme import Card, markup, read_only_table, text
+from sampler.formats.choices import counted
 from sampler.result import Result
 from sampler.snapshot import Snapshot
 
@@ -41,17 +42,15 @@ class Prepared:
         from dashboard.plots import positions  # Importing HoloViews would delay every first paint.
 
         result = Result(snapshot)
-        first = np.unique(result.labels, return_index=True)[1]
-        colours = [PALETTE[shade] for shade in shades(scene.tracker.colours_of(result.labels)[first])]
+        colours = [PALETTE[shade] for shade in scene.shades_of(result.labels)]
         items = result.assignments.copy()
         items.insert(0, "colour", items["cluster"].map(dict(enumerate(colours, 1))).fillna("transparent"))
         table = positions.long_table(result.clusters, list(scene.data.samples), colours)
         quantity = snapshot.target.quantity
         summary = markup(
-            "<b>{} cluster{}</b> of {} items. P(K = 1) = {}. Verdict: <b>{}</b>. {}",
-            len(colours),
-            "s" * (len(colours) > 1),
-            f"{len(result.labels):,}",
+            "<b>{}</b> of {}. P(K = 1) = {}. Verdict: <b>{}</b>. {}",
+            counted(len(colours), "cluster"),
+            counted(len(result.labels), "item"),
             f"{result.diagnostics.p_one_cluster:.2f}",
             result.diagnostics.verdict,
             result.diagnostics.advice,
@@ -80,12 +79,9 @@ class ResultsTab(pn.viewable.Viewer):
 
     def _build(self) -> None:
         self._summary, self._takeaway = text(margin=(8, 8, 2, 8)), Takeaway()
-        self._table = pn.widgets.Tabulator(
+        # Tabulator's own selection is lost between remote pages, so a column carries it.
+        self._table = read_only_table(
             pd.DataFrame(columns=["colour", *FILTERS, "selected"]),
-            disabled=True,
-            # Tabulator's own selection is lost between remote pages, so a column carries it.
-            selectable=False,
-            show_index=False,
             pagination="remote",
             page_size=50,
             layout="fit_columns",
@@ -105,9 +101,6 @@ class ResultsTab(pn.viewable.Viewer):
                 "columns": [{"field": "colour", "minWidth": 8}],
                 "paginationButtonCount": 3,
             },
-            stylesheets=[TABLE_CSS],
-            theme="simple",
-            sizing_mode="stretch_both",
         )
         self._table.on_click(self._toggle_row)
         self._choice = pmui.RadioButtonGroup(

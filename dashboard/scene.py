@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dashboard.plots.style import shades
 from sampler.data import Counts
 from sampler.posterior.live import Frame, Tracker
 from sampler.posterior.projection import component_axes, sample_axes
@@ -30,6 +31,11 @@ class Scene:
 
     def suits(self, target: Target, as_vaf: bool) -> bool:
         return target.data is self.data and (target.quantity, as_vaf) == self._made_for
+
+    def shades_of(self, labels: np.ndarray) -> list[int]:
+        """For each cluster of a point estimate, the shade that it has in the live plots."""
+        first = np.unique(labels, return_index=True)[1]
+        return list(shades(self.tracker.colours_of(labels)[first]))
 
     def converted(self, frame: Frame) -> Frame:
         return frame._replace(

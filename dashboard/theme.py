@@ -53,6 +53,19 @@ def heading(title: str) -> pn.pane.HTML:
     return text("<h3>{}</h3>", title, margin=(12, 0, 4, 0))
 
 
+def read_only_table(*value: Any, css: Sequence[str] = (), **options: Any) -> pn.widgets.Tabulator:
+    return pn.widgets.Tabulator(
+        *value,
+        disabled=True,
+        selectable=False,
+        show_index=False,
+        stylesheets=[TABLE_CSS, *css],
+        theme="simple",
+        sizing_mode="stretch_both",
+        **options,
+    )
+
+
 class Card(pn.Column):
     """A titled box that takes `share` parts of its row, with a caption that says how to read it.
 

@@ -12,7 +12,7 @@ from bokeh.models import Plot, Row
 from dashboard.background import Background
 from dashboard.scene import Scene
 from dashboard.session import Session
-from dashboard.theme import TABLE_CSS, Card, markup, text
+from dashboard.theme import Card, markup, read_only_table, text
 from sampler.settings import Settings
 from sampler.snapshot import Snapshot
 from sampler.tuning.comparison import Outcome
@@ -74,21 +74,16 @@ class ItemTable(pn.viewable.Viewer):
         self._session = session
         self._select = button("Select these items", self._select_items, variant="text")
         self._buttons = pn.Row(self._select, *buttons)
-        self._table = pn.widgets.Tabulator(
+        self._table = read_only_table(
             pd.DataFrame(columns=list(titles)),
             titles=titles,
             formatters={name: {"type": "plaintext"} for name in titles},
-            disabled=True,
-            selectable=False,
-            show_index=False,
             pagination="remote",
             page_size=50,
             layout="fit_columns",
             widths={name: 38 + 6 * len(title) for name, title in list(titles.items())[1:]},
             configuration={"paginationButtonCount": 3, "placeholder": "No items to list."},
-            stylesheets=[TABLE_CSS, COMPACT],
-            theme="simple",
-            sizing_mode="stretch_both",
+            css=[COMPACT],
         )
 
     def __panel__(self) -> pn.Column:

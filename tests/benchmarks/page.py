@@ -2,8 +2,6 @@
 
 import asyncio
 import shutil
-import socket
-import subprocess
 import time
 from contextlib import contextmanager
 
@@ -21,7 +19,7 @@ from dashboard.widgets import StatusLine
 from sampler import simulate
 from tests.benchmarks.common import heading, row
 from tests.benchmarks.processes import DPSCOPE
-from tests.browser.conftest import Dashboard, eventually
+from tests.browser.conftest import Dashboard, served
 
 FRAMES = 30
 SECONDS = 10
@@ -49,7 +47,7 @@ def main():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         dashboard = Dashboard(browser.new_page(viewport={"width": 1440, "height": 900}))
         began = time.perf_counter()
-        with served() as address:
+        with served(DPSCOPE, "--no-browser") as (_, address):
             dashboard.page.goto(address)
             expect(dashboard.field("state")).to_have_text("Running")
             dashboard.page.wait_for_function(DRAWN)
@@ -94,25 +92,6 @@ def speed_alone():
     time.sleep(SECONDS)
     run.stop()
     return (min(chain.iteration for chain in run.snapshot().chains) - 100) / SECONDS
-
-
-@contextmanager
-def served():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-
-    def listening():
-        with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
-
-    command = [DPSCOPE, "--no-browser"]
-    server = subprocess.Popen([*command, "--port", str(port)], stdout=subprocess.DEVNULL)
-    try:
-        eventually(listening)
-        yield f"http://localhost:{port}"
-    finally:
-        server.kill()
-        server.wait()
 
 
 def watch(dashboard):

@@ -2,9 +2,7 @@
 
 import re
 import shutil
-import socket
 import statistics
-import subprocess
 import time
 
 import psutil
@@ -12,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.benchmarks.common import DATA, FILES, available, heading, row
 from tests.benchmarks.processes import DPSCOPE
-from tests.browser.conftest import Dashboard, eventually
+from tests.browser.conftest import Dashboard, served
 
 RELEASES = (0.3, 0.6, 0.4, 0.8, 0.5, 0.35, 0.7)
 RELEASE = """async ([slider, value]) => {
@@ -73,24 +71,11 @@ def measure(dashboard, server):
 def main():
     if not available("gwas"):
         return
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-
-    def listening():
-        with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
-
     first, role, second = FILES["gwas"]
-    command = DPSCOPE, DATA / first, f"--{role}", DATA / second, "--no-browser", "--port", str(port)
-    server = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    try:
-        eventually(listening)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1440, "height": 900})
-            page.set_default_timeout(120_000)
-            page.goto(f"http://localhost:{port}")
-            measure(Dashboard(page), server)
-    finally:
-        server.kill()
-        server.wait()
+    command = DPSCOPE, DATA / first, f"--{role}", DATA / second, "--no-browser"
+    with served(*command) as (server, address), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.set_default_timeout(120_000)
+        page.goto(address)
+        measure(Dashboard(page), psutil.Process(server.pid))

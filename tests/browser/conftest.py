@@ -111,31 +111,38 @@ def browser():
         yield playwright.chromium.launch(executable_path=executable)
 
 
+@contextmanager
+def served(*command, output=subprocess.DEVNULL):
+    """Runs a server on a free port, and gives its process and address once it listens."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def listening():
+        assert process.poll() is None, "the server ended before it listened"
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    process = subprocess.Popen([*command, "--port", str(port)], cwd=ROOT, stdout=output, stderr=output)
+    try:
+        eventually(listening)
+        yield process, f"http://localhost:{port}"
+    finally:
+        process.kill()
+        process.wait()
+
+
 @pytest.fixture(scope="session")
 def serving(tmp_path_factory):
-    """Runs Python with these arguments and a free port. The server must log no traceback."""
+    """Serves with these arguments to Python. The server must log no traceback."""
 
     @contextmanager
     def serve(*arguments):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
         log = tmp_path_factory.mktemp("server") / "log"
-
-        def listening():
-            assert process.poll() is None, log.read_text()
-            with socket.socket() as client:
-                return client.connect_ex(("127.0.0.1", port)) == 0
-
-        with log.open("w") as output:
-            command = [sys.executable, *arguments, "--port", str(port)]
-            process = subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output)
         try:
-            eventually(listening)
-            yield process, f"http://localhost:{port}"
+            with log.open("w") as output, served(sys.executable, *arguments, output=output) as server:
+                yield server
         finally:
-            process.kill()
-            process.wait()
-        assert "Traceback" not in log.read_text(), log.read_text()
+            assert "Traceback" not in log.read_text(), log.read_text()
 
     return serve
 
