@@ -77,9 +77,11 @@ class LiveTab(pn.viewable.Viewer):
 
         menu = {
             "size": "small",
-            "width": 150,
+            "width": 156,
             "margin": (0, 3),
-            "sx": {"& .MuiSelect-select": {"py": "5px", "pl": "9px", "fontSize": 12.5}},
+            "sx": {
+                "& .MuiSelect-select": {"py": "5px", "pl": "9px", "pr": "26px !important", "fontSize": 12.5}
+            },
         }
         self._across, self._up = pmui.Select(label="Across", **menu), pmui.Select(label="Up", **menu)
         self._hide_burn_in = pmui.Switch(label="Hide burn-in", size="small", width=118, margin=(2, 0, 0, 8))

@@ -1,11 +1,13 @@
 """The page for one browser tab: its parts, put together and set going."""
 
+import warnings
 from collections.abc import Mapping
 from functools import partial
 
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.io import curdoc
+from bokeh.util.warnings import BokehUserWarning
 
 from dashboard import address
 from dashboard.chooser import DataChooser
@@ -25,6 +27,10 @@ from dashboard.tune.tab import TuneTab
 from dashboard.widgets import StatusLine, Window
 from sampler.errors import InputError
 from sampler.settings import Settings
+
+# The Material theme restyles each table in the browser, which then sends back the table's stylesheets whole.
+# Bokeh rightly keeps its own copies. Panel silences the same warning in notebooks.
+warnings.filterwarnings("ignore", "reference already known", BokehUserWarning)
 
 
 def page(given: Source | None = None, settings: Settings | None = None) -> pmui.Page:

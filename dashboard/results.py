@@ -90,7 +90,7 @@ class ResultsTab(pn.viewable.Viewer):
                 "colour": {"type": "color"},
                 "selected": {"type": "tickCross", "tickElement": "✓", "crossElement": False},
                 "id": PLAIN,
-                "note": PLAIN,
+                "note": {"type": "textarea"},  # Plain text too, but wrapped.
                 "cluster": {"type": "money", "precision": 0},
                 "probability": {"type": "money", "precision": 3},
             },
@@ -103,9 +103,7 @@ class ResultsTab(pn.viewable.Viewer):
             },
         )
         self._table.on_click(self._toggle_row)
-        self._choice = pmui.RadioButtonGroup(
-            options=list(VIEWS), size="small", width=330, margin=(0, 4, 6, 4)
-        )
+        self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=330, margin=(6, 4))
         self._choice.param.watch(self._show_positions, "value")
         self._plot = pn.Column(sizing_mode="stretch_both")
         self._positions = Card("Clusters", self._choice, self._plot, saves=["positions"])

@@ -133,7 +133,7 @@ def served(*command, output=subprocess.DEVNULL):
 
 @pytest.fixture(scope="session")
 def serving(tmp_path_factory):
-    """Serves with these arguments to Python. The server must log no traceback."""
+    """Serves with these arguments to Python. The server must log no traceback or warning."""
 
     @contextmanager
     def serve(*arguments):
@@ -142,7 +142,7 @@ def serving(tmp_path_factory):
             with log.open("w") as output, served(sys.executable, *arguments, output=output) as server:
                 yield server
         finally:
-            assert "Traceback" not in log.read_text(), log.read_text()
+            assert not re.search("Traceback|Warning", log.read_text()), log.read_text()
 
     return serve
 
