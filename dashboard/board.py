@@ -50,12 +50,14 @@ class Board(pn.viewable.Viewer):
 
     @param.depends("plots", watch=True)
     def _arrange(self) -> None:
-        for name, card in self.cards.items():
-            card.visible = name in self.plots
         abreast = len(self.plots) <= 2
         self._both.styles = SHRINKS | {"flex-direction": "row" if abreast else "column"}
-        for row, share in ((self._top, 0.8 if abreast else 1.45), (self._bottom, 1)):
-            row.styles = SHRINKS | {"flex": f"{share} 1 0"}
+        self._top.styles = SHRINKS | {"flex": f"{1 if abreast else 1.8} 1 0"}
+        self._bottom.styles = SHRINKS | {"flex": "1.25 1 0"}
+        # Last, because Bokeh fits the plots afresh on a change of visibility, and not on one of style.
+        for name, card in self.cards.items():
+            card.visible = name in self.plots
+        for row in (self._top, self._bottom):
             row.visible = any(card.visible for card in row)
 
     def enlarge(self) -> None:

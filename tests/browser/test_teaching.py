@@ -21,6 +21,12 @@ def window(dashboard):
     return dashboard.on_plot("hypercube", ends)
 
 
+def stand_abreast(dashboard, left, right):
+    """Both plots are drawn tall, and the right one begins near the middle of the page."""
+    tall = all(dashboard.on_plot(plot, "view.bbox.height") > 450 for plot in (left, right))
+    return tall and dashboard.on_plot(right, "view.el.getBoundingClientRect().x") > 620
+
+
 def test_a_class_from_lesson_to_editing_to_presenting(visit, url):
     dashboard = visit(f"{url}?example=three-clusters&noise=9&kappa0=0.1&theme=dark")
     page = dashboard.page
@@ -65,5 +71,10 @@ def test_a_class_from_lesson_to_editing_to_presenting(visit, url):
     )
     dashboard.press("Similarity")
     expect(page.get_by_role("heading", name="Posterior similarity")).to_be_hidden()
+    dashboard.eventually(lambda: stand_abreast(dashboard, "hypercube", "arrows"))
+    dashboard.press("Counts")
+    expect(page.get_by_role("heading", name="Cluster counts")).to_be_visible()
+    dashboard.press("Arrows")
+    dashboard.eventually(lambda: stand_abreast(dashboard, "hypercube", "counts"))
     dashboard.press("Undo all")
     dashboard.eventually(lambda: len(dashboard.column("hypercube", "name")) == 30)
