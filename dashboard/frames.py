@@ -18,6 +18,7 @@ from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.widgets import StatusLine
 from sampler.posterior.diagnostics import Diagnostics, diagnose
+from sampler.result import Result
 from sampler.snapshot import Snapshot
 
 PERIOD_MS = 80
@@ -58,6 +59,7 @@ class FrameLoop:
     ) -> None:
         self._session, self._status, self._live, self._followers = session, status, live, followers
         self._diagnostics = Background(diagnose, rest=0.25)
+        self._settled = Background(lambda snapshot: Result(snapshot).diagnostics)
         self._scene: Scene | None = None
         self._run: object = None
         self._drawn: tuple = ()
@@ -91,7 +93,7 @@ class FrameLoop:
             if snapshot.data is not session.source.data:
                 return
         selected = session.selected
-        diagnostics = self._diagnostics.recent(snapshot)
+        diagnostics = self._judge(snapshot)
         with self._batch():
             session.param.update(status=snapshot.status, likelihood=snapshot.target.description())
             for follower in self._followers:
@@ -112,6 +114,13 @@ class FrameLoop:
             if picture:
                 live.draw(snapshot, picture, diagnostics)
             self._status.fields = status_fields(snapshot, diagnostics) | {"frame": self._sent}
+
+    def _judge(self, snapshot: Snapshot) -> Diagnostics | None:
+        """Comparing the chains' point estimates, as the results do, is slow, so it waits until they rest."""
+        resting = snapshot.status in ("paused", "finished") and not snapshot.burning_in
+        if resting and self._diagnostics.current(snapshot) and snapshot.kept_trace().size:
+            return self._settled.current(snapshot) or self._diagnostics.recent(snapshot)
+        return self._diagnostics.recent(snapshot)
 
     def _rest(self, _: object) -> None:
         """The browser often shares the chains' cores, so a run flat out is drawn only part of the time."""

@@ -35,6 +35,10 @@ class Unconnected(FrameLoop):
         yield
         self._document.unhold()
 
+    def _judge(self, snapshot):
+        """As for a running page, though this one is stepped."""
+        return self._diagnostics.recent(snapshot)
+
 
 def main():
     heading("Items", "Server CPU a frame, ms", "Message, kB")

@@ -32,10 +32,10 @@ class Tab:
         await self.frames.tick()
         self.status.painted = self.status.fields.get("frame", 0)
 
-    async def until(self, state):
+    async def until(self, text, field="state"):
         self.session.pace = None
         async with asyncio.timeout(180):
-            while await self.paint() or self.status.fields.get("state") != state:
+            while await self.paint() or self.status.fields.get(field) != text:
                 await asyncio.sleep(0.02)
 
     def matches_a_fresh_fit(self):
@@ -120,6 +120,18 @@ def test_a_failure_in_a_sampler_thread_is_shown_and_the_run_can_go_on(monkeypatc
 
     in_own_loop(work())
     assert tab.matches_a_fresh_fit()
+
+
+def test_the_status_line_comes_to_the_verdict_of_the_results():
+    tab = Tab(iterations=600, seed=1)
+
+    async def work():
+        await tab.load("three-clusters")
+        await tab.until("Finished")
+        assert sampler.Result(tab.session.run.snapshot()).diagnostics.verdict == "chains disagree"
+        await tab.until("chains disagree", "verdict")
+
+    in_own_loop(work())
 
 
 def test_twenty_sessions_at_once_stay_apart():
