@@ -19,6 +19,7 @@ from sampler.formats.choices import counted
 from sampler.formats.reading import describe
 from sampler.result import Result
 from sampler.snapshot import Snapshot
+from sampler.tuning import values
 
 MOST_ROWS = 5_000
 CAPTIONS = {
@@ -42,9 +43,8 @@ def report(result: Result) -> str:
     bokeh = Resources("inline", components=["bokeh"]).js_raw
     summary, diagnostics, items = result.summary(), result.diagnostics, result.assignments
     lines = [*describe(result.data), "Likelihood: {name}. {reason}".format(**summary["likelihood"])]
-    lines += [
-        f"Changed at iterations {change.iterations}: {change.settings}." for change in result.snapshot.changes
-    ]
+    for change in result.snapshot.changes:
+        lines.append(f"Changed at iteration {change.iterations[0]:,}: {values.describe(change.settings)}.")
     lines += ["The run was stopped before its end."] * (not summary["complete"])
     lines += [positions.NESTING] * (summary["positions"] != "Value")
     if len(items) > MOST_ROWS:

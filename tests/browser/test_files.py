@@ -66,6 +66,13 @@ def test_bad_files_leave_the_run_alone_and_names_stay_text(dashboard):
     expect(page.locator(".tabulator-cell").get_by_text(f"{name}3")).to_be_visible()
     expect(page.locator(".injected")).to_have_count(0)
 
+    dashboard.upload(("alt.csv", table(0, *[40] * 40)), ("depth.csv", table(*[80] * 41)))
+    expect(page.get_by_text("of 41 items")).to_be_visible()
+    dashboard.set("Most clusters, C", 1)
+    note = page.locator(".tabulator-cell").get_by_text(f"badly in {sample}")
+    assert note.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+    expect(page.locator(".injected")).to_have_count(0)
+
 
 def test_a_cohort_is_read_one_patient_at_a_time_without_uploading_again(dashboard, tmp_path):
     page, account = dashboard.page, dashboard.page.locator(".account")
