@@ -30,7 +30,7 @@ def _report(result: Result) -> str:
 
 def _everything(result: Result) -> bytes:
     return results.zip_of(
-        {**results.files(result, exports.possible(result.data)), "report.html": _report(result)}
+        results.files(result, exports.possible(result.data), {"report.html": _report(result)})
     )
 
 

@@ -65,7 +65,7 @@ def _verdict(
     if capped > 0.01 and settings.max_clusters < len(snapshot.data.ids):
         return "at the cap", (
             f"{capped:.0%} of draws have the most clusters allowed, {settings.max_clusters}. "
-            "Raise max_clusters unless you mean to limit them."
+            "Raise C (max_clusters) unless you mean to limit them."
         )
     if agreement < MIN_AGREEMENT:
         return "chains disagree", (
@@ -77,4 +77,5 @@ def _verdict(
             return "not converged", f"R-hat of {words} is {rhat[name]:.3f}, above {MAX_RHAT}. {longer}"
         if ess[name] < MIN_ESS:
             return "not converged", f"ESS of {words} is {ess[name]:.0f}, below {MIN_ESS}. {longer}"
-    return "converged", "The chains agree and have mixed well."
+    compared = "The chains agree and" if agreement >= MIN_AGREEMENT else "The chains"
+    return "converged", f"{compared} have mixed well."
