@@ -178,7 +178,7 @@ def _default_iterations(model: str, data: "Data") -> int:
     """About the same work whatever the size, to one significant figure. Cell fractions cost more."""
     work, least, most = (4e8, 2_000, 40_000) if model == "gaussian" else (4e8, 2_000, 20_000)
     if model == "binomial" and getattr(data, "copy_number", None):
-        work, least, most = 1e8, 1_000, 5_000
+        work, least, most = 1e8, 800, 5_000
     items, samples = data.shape
     return int(float(f"{min(max(work / (items * (samples + 10)), least), most):.0e}"))
 

@@ -25,6 +25,7 @@ SPARSE_SHARE = 1 / 3
 CHARGED_SAMPLES = 15
 """The sparse prior charges a cluster no more for its absences than the uniform does in this many samples."""
 TABLE_CELLS = 2**27
+QUICK_CELLS = 2**25
 
 
 class Tables(NamedTuple):
@@ -120,7 +121,8 @@ class CountsTarget(Target):
 
     def splits_and_merges(self) -> tuple[int, int]:
         """A split costs a pass over a cluster. Most merges cost one marginal, which is dearer on a grid."""
-        return 2, min(4 + len(self.data.ids) // (100 if self._on_grid() else 20), 200)
+        items = len(self.data.ids)
+        return 2, 4 + (min(items // 100, 36) if self._on_grid() else min(items // 20, 196))
 
     def algorithm(self, common: Common) -> Algorithm:
         slots = self.settings.max_clusters
@@ -196,7 +198,7 @@ class CountsTarget(Target):
         to ten where that would be slow.
         """
         fine = math.sqrt(np.multiply(*self._typical()).max() * len(self.data.ids)) / 2
-        size = np.clip(TABLE_CELLS / self.data.depth.size, 0.3 * fine, fine)
+        size = np.clip(QUICK_CELLS / self.data.depth.size, 0.3 * fine, fine)
         return padded(int(max(min(max(size, 64), 1024, TABLE_CELLS / rows), 32)))
 
     def _choose(self) -> None:

@@ -9,9 +9,10 @@ import numpy as np
 import panel as pn
 from bokeh.document import Document
 from bokeh.protocol import Protocol
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
 import sampler
+from dashboard.background import Background
 from dashboard.frames import FrameLoop
 from dashboard.live import LiveTab
 from dashboard.session import Session, Source
@@ -23,7 +24,8 @@ from tests.browser.conftest import Dashboard, served
 
 FRAMES = 30
 SECONDS = 10
-DRAWN = "Bokeh.documents[0].get_model_by_name('hypercube').renderers.some(r => r.data_source?.get_length())"
+DRAWN = """window.Bokeh?.documents[0]?.get_model_by_name("hypercube")
+    ?.renderers.some(r => r.data_source?.get_length())"""
 
 
 class Unconnected(FrameLoop):
@@ -41,9 +43,9 @@ class Unconnected(FrameLoop):
 
 
 def main():
-    heading("Items", "Server CPU a frame, ms", "Message, kB")
+    heading("Items", "Server CPU a frame, ms", "With R-hat and ESS renewed, ms", "Message, kB")
     for items in (2_000, 200_000):
-        row(items, *asyncio.run(frame_cost(items)))
+        row(items, asyncio.run(frame_cost(items, False))[0], *asyncio.run(frame_cost(items, True)))
     print()
     heading("Command to first frame, s", "Frames a second", "Longest gap, s", "Speed kept with the page open")
     alone = speed_alone()
@@ -53,8 +55,8 @@ def main():
         began = time.perf_counter()
         with served(DPSCOPE, "--no-browser") as (_, address):
             dashboard.page.goto(address)
-            expect(dashboard.field("state")).to_have_text("Running")
             dashboard.page.wait_for_function(DRAWN)
+            dashboard.page.evaluate("new Promise(requestAnimationFrame)")
             first = time.perf_counter() - began
             times, iterations = watch(dashboard)
     speed = np.ptp(iterations) / np.ptp(times)
@@ -62,14 +64,16 @@ def main():
     print("\nOne frame is in flight at a time, so a picture is never staler than two gaps between frames.")
 
 
-async def frame_cost(items):
-    """From snapshot to serialised message, with diagnostics, which a running page makes less often."""
+async def frame_cost(items, diagnosed):
+    """From snapshot to serialised message. A running page renews its diagnostics up to four times a second."""
     session, status = Session(sampler.Settings(burn_in=0, overdispersion="none")), StatusLine()
     live, document, events = LiveTab(session), Document(), []
     document.add_root(pn.Column(status, live).get_root(document))
     document.on_change(lambda event: events.append(event))
     frames = Unconnected(session, status, live, [])
     frames.start(document)
+    if not diagnosed:
+        frames._diagnostics = Background(lambda snapshot: None)
     await session.load(lambda: Source(simulate.tumour(items=items).data, ""), paused=True)
     session.run.step(min(2_000, 10**7 // items))
     session.pace, costs = 1, []
