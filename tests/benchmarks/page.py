@@ -65,7 +65,7 @@ def main():
 
 
 async def frame_cost(items, diagnosed):
-    """From snapshot to serialised message. A running page renews its diagnostics up to four times a second."""
+    """From snapshot to serialised message. A running page renews diagnostics up to four times a second."""
     session, status = Session(sampler.Settings(burn_in=0, overdispersion="none")), StatusLine()
     live, document, events = LiveTab(session), Document(), []
     document.add_root(pn.Column(status, live).get_root(document))
