@@ -34,6 +34,7 @@ from sampler.posterior.projection import Axis
 from sampler.snapshot import Snapshot
 from sampler.state import State
 
+STICK_BREAKING = ("binomial", "published")
 COUNTS = (
     "A line for each chain; burn-in is shaded and a change of prior is dashed red. "
     "Beside it, the posterior (bars) and the prior (line), each scaled to its peak."
@@ -142,6 +143,8 @@ class LiveTab(pn.viewable.Viewer):
                     plot.fit()
             self._look, self._axes = look, axes
             self.board.enlarge()
+        settings = self._session.settings
+        self.counts.show_sticks(bool(settings) and (settings.model, settings.algorithm) == STICK_BREAKING)
         self.editor.draw()
 
     def compose(self, snapshot: Snapshot, selected: np.ndarray | None) -> Picture:

@@ -74,9 +74,12 @@ class Counts(Trace):
         style.make_room(self.sizes.x_range, float(sizes.max()))
         style.make_room(self.sizes.y_range, len(sizes))
 
+    def show_sticks(self, shown: bool) -> None:
+        """Never in one message with new data: the new layout makes Bokeh paint before it has read them."""
+        self.sticks.visible, self.sizes.visible = shown, not shown
+
     def draw_sticks(self, weights: np.ndarray, sticks: np.ndarray, shades: np.ndarray) -> None:
         """`sticks` holds each cluster's stick. Only stick-breaking has weights; its empty sticks are grey."""
-        self.sticks.visible, self.sizes.visible = bool(len(weights)), not len(weights)
         if len(weights):
             shade = np.full(len(weights), style.GREY, np.uint8)
             shade[sticks] = shades

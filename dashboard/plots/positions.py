@@ -66,7 +66,7 @@ def heat_map(table: pd.DataFrame) -> hv.HeatMap:
         colorbar_opts={"width": 8},
         clabel="",
         invert_yaxis=True,
-        xlabel="Sample",
+        xlabel="Sample or dimension",
         ylabel="Cluster (size)",
         xrotation=_slant(table),
         **FRAME,
@@ -87,7 +87,7 @@ def intervals(table: pd.DataFrame, quantity: str) -> hv.Overlay:
         # Bokeh would typeset a name between double dollar signs as TeX.
         xticks=[(j, name.replace("$$", "$\u200b$")) for j, name in enumerate(names)],
         xlim=(-0.5, len(names) - 0.5),
-        xlabel="Sample",
+        xlabel="Sample or dimension",
         ylabel=quantity,
         xrotation=_slant(table),
         **OVERLAY,

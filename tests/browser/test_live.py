@@ -109,3 +109,7 @@ def test_the_published_sampler_shows_its_stick_weights(dashboard):
     dashboard.choose("Algorithm", "published")
     weights = dashboard.eventually(lambda: dashboard.column("sticks", "weight"))
     assert len(weights) == 100 and sum(weights) == pytest.approx(1)
+    for algorithm in ["fast", "published"] * 2:  # A swap of plots beside new data could fault in the browser.
+        dashboard.choose("Algorithm", algorithm)
+        shown = algorithm == "published"
+        dashboard.eventually(lambda shown=shown: dashboard.on_plot("sticks", "model.visible") == shown)
