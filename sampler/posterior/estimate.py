@@ -13,7 +13,7 @@ from sampler.compiled import entry, signed, unsigned
 from sampler.posterior.matching import adjusted_rand, by_size, contingency, pairs
 from sampler.posterior.similarity import dendrogram
 
-MAX_TREE_ITEMS = 3000
+MAX_TREE_ITEMS = 2000
 CELL_BUDGET = 5_000_000
 """Draws x items that a candidate is judged on."""
 
