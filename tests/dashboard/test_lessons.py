@@ -46,7 +46,8 @@ class Pupil:
 
 
 @pytest.fixture
-def pupil():
+def pupil(monkeypatch):
+    monkeypatch.setattr("sampler.run.Run.resume", lambda run: None)  # Chains move by steps, not by the clock.
     pupil = Pupil()
     yield pupil
     pupil.session.close()
@@ -87,7 +88,7 @@ def test_split_merge_frees_a_stuck_chain(pupil, patience):
     stuck, free = pupil.begin("stuck").watch(patience).chains
     assert stuck.state.clusters == 8 and pupil.picture().agreement < 0.75
     assert free.state.clusters == 12 or patience < 1000
-    assert pupil.press_next().watch(25).chains[0].state.clusters == 12
+    assert pupil.press_next().watch(LESSONS["stuck"].pace).chains[0].state.clusters == 12
     assert pupil.picture().agreement > 0.99
 
 
