@@ -12,6 +12,7 @@ import param
 import sampler
 from sampler.data import Data
 from sampler.errors import InputError
+from sampler.formats.choices import Ambiguous
 from sampler.formats.saved import from_file
 from sampler.formats.source import File, name_of
 from sampler.settings import Settings
@@ -98,7 +99,8 @@ class Session(param.Parameterized):
         try:
             source, run, chosen = await asyncio.to_thread(prepare)
         except InputError as error:
-            self.problem = str(error)
+            # The upload box asks such a question itself, with a menu.
+            self.problem = "" if isinstance(error, Ambiguous) else str(error)
             return False
         if self._request is not request:
             return False

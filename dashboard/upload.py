@@ -102,7 +102,6 @@ class UploadBox(pn.viewable.Viewer):
         error, records = attempt.error, attempt.records
         self._question[:] = self._asking(attempt)
         if isinstance(error, Ambiguous):
-            self._session.problem = ""
             self._unfold.value |= error.keyword == "samples"
         # The form stays as it was typed, unless its menus have to change.
         if records is not self._offered[0] or attempt.choices.patient != self._offered[1]:
