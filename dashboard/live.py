@@ -26,6 +26,7 @@ from dashboard.plots.style import FADED, shades, window
 from dashboard.plots.trace import Timeline
 from dashboard.scene import Scene
 from dashboard.session import Session
+from dashboard.widgets import changing_menu
 from sampler.formats.choices import counted
 from sampler.models.concentration import Concentration
 from sampler.posterior.diagnostics import Diagnostics
@@ -84,7 +85,7 @@ class LiveTab(pn.viewable.Viewer):
                 "& .MuiSelect-select": {"py": "5px", "pl": "9px", "pr": "26px !important", "fontSize": 12.5}
             },
         }
-        self._across, self._up = pmui.Select(label="Across", **menu), pmui.Select(label="Up", **menu)
+        self._across, self._up = changing_menu(label="Across", **menu), changing_menu(label="Up", **menu)
         self._hide_burn_in = pmui.Switch(label="Hide burn-in", size="small", width=118, margin=(2, 0, 0, 8))
         self.toolbar = pn.Row(self._across, self._up, self._hide_burn_in)
 

@@ -1,7 +1,8 @@
-"""Components that Panel lacks: a number box with a log slider, the status line, and the window."""
+"""What Panel lacks: a number box with a log slider, the status line, the window, and a forgiving menu."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
+import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
 
@@ -42,3 +43,18 @@ class Window(JSComponent):
     key = param.List(doc="The labels' key, to go under a saved plot of items.")
 
     _esm = (ASSETS / "window.js").read_text(encoding="utf-8")
+
+
+def changing_menu(**options: Any) -> pmui.Select:
+    """A menu whose options follow the data. The browser may still report an old one, which is ignored."""
+    menu = pmui.Select(**options)
+    receive = menu._process_property_change
+
+    def receive_current(properties: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return receive(properties)
+        except ValueError:
+            return {}
+
+    menu._process_property_change = receive_current  # type: ignore[method-assign, assignment]
+    return menu

@@ -16,6 +16,7 @@ from dashboard.session import Session
 from dashboard.theme import Card
 from dashboard.tune.parts import FIELD, Sentence, View, box, button, pane
 from dashboard.tune.prior_plots import CountPrior, PriorDraws
+from dashboard.widgets import changing_menu
 from sampler.errors import InputError
 from sampler.formats.choices import counted
 from sampler.snapshot import Snapshot
@@ -38,7 +39,7 @@ class PriorView(View):
         self._fewest = box("From", value="3", width=64)
         self._most = box("To", value="8", width=64)
         self._width = box("Standard deviation", width=124)
-        self._across, self._up = (pmui.Select(label=name, width=180, **FIELD) for name in ("Across", "Up"))
+        self._across, self._up = (changing_menu(label=name, width=180, **FIELD) for name in ("Across", "Up"))
         self._expected, self._typical = Sentence(min_height=38), Sentence(min_height=38)
         self._width_row = _request(
             "I expect about this wide:",
