@@ -43,9 +43,7 @@ def query(source: Source, asked: Settings) -> str:
     """Empty for anyone's own data, which an address cannot restore."""
     if source.example is None:
         return ""
-    defaults = Settings().as_dict()
-    settings = {name: value for name, value in asked.as_dict().items() if value != defaults[name]}
-    fields = source.options | settings | {"seed": asked.seed}
+    fields = source.options | asked.to_repeat()
     texts = {name: str(value).lower().removesuffix(".0") for name, value in fields.items()}
     return urlencode({"example": source.example} | texts)
 

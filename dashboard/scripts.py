@@ -27,7 +27,7 @@ def command(source: Source, asked: Settings) -> str:
         ]
     else:
         return shlex.join(["dpscope", "fit", SAVED_RUN, "--restart", "-o", "results"])
-    return shlex.join(["dpscope", "fit", *words, *_options(_changed(asked)), "-o", "results"])
+    return shlex.join(["dpscope", "fit", *words, *_options(asked.to_repeat()), "-o", "results"])
 
 
 def python(source: Source, asked: Settings) -> str:
@@ -46,19 +46,12 @@ def python(source: Source, asked: Settings) -> str:
         ]
         return "\n".join(["import sampler", *lines])
     return "\n".join(
-        ["import sampler", *lines, f"result = sampler.fit({_arguments('data', **_changed(asked))})"]
+        ["import sampler", *lines, f"result = sampler.fit({_arguments('data', **asked.to_repeat())})"]
     )
 
 
 def _simulated(source: Source) -> bool:
     return bool(source.example) and not source.edited
-
-
-def _changed(asked: Settings) -> dict[str, Any]:
-    defaults = Settings().as_dict()
-    return {
-        name: value for name, value in asked.as_dict().items() if value != defaults[name] or name == "seed"
-    }
 
 
 def _as_file(name: str) -> str:

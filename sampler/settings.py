@@ -146,6 +146,11 @@ class Settings(param.Parameterized):
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.param if name != "name"}
 
+    def to_repeat(self) -> dict[str, Any]:
+        """What a link or a script must state: those that are not at their defaults, and the seed."""
+        changed = {name: value for name, value in self.as_dict().items() if value != self.param[name].default}
+        return changed | {"seed": self.seed}
+
     def replace(self, **changes: Any) -> "Settings":
         """A copy with these changes, or an InputError that names the bad one."""
         values = self.as_dict()
