@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 
 T = TypeVar("T")
 

@@ -15,7 +15,7 @@ from dashboard.session import Session, Source
 from dashboard.theme import Card, markup, text
 from sampler.errors import InputError
 from sampler.formats.expression import FILE_NAMES, Experiment, read_experiment, read_signatures, texts
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 from sampler.signatures import example
 from sampler.signatures.scale import SCALES
 from sampler.signatures.summary import MIN_CONTROLS, Summary, summarise

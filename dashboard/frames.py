@@ -19,7 +19,7 @@ from dashboard.session import Session
 from dashboard.widgets import StatusLine
 from sampler.posterior.diagnostics import Diagnostics, diagnose
 from sampler.result import Result
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 
 PERIOD_MS = 80
 ECHO_SECONDS = 5

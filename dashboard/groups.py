@@ -16,10 +16,10 @@ from dashboard.session import Session, Source
 from dashboard.theme import Card, markup, read_only_table, text
 from sampler.errors import InputError
 from sampler.formats.labels import FILE_NAMES, Labels, read_labels, texts
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 from sampler.posterior.groups import Association, associate
 from sampler.result import Result
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 
 INVITATION = (
     "Do the clusters follow something that you know, such as disease, gene or site? "

@@ -28,12 +28,12 @@ from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.widgets import changing_menu
 from sampler.formats.choices import counted
+from sampler.mcmc.state import State
 from sampler.models.concentration import Concentration
 from sampler.posterior.diagnostics import Diagnostics
 from sampler.posterior.live import Frame
 from sampler.posterior.projection import Axis
-from sampler.snapshot import Snapshot
-from sampler.state import State
+from sampler.runtime.snapshot import Snapshot
 
 STICK_BREAKING = ("binomial", "published")
 COUNTS = (

@@ -18,7 +18,7 @@ from dashboard.theme import ASSETS, markup
 from sampler.formats.choices import counted
 from sampler.formats.reading import describe
 from sampler.result import Result
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 from sampler.tuning import values
 
 MOST_ROWS = 5_000

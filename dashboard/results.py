@@ -16,7 +16,7 @@ from dashboard.takeaway import Takeaway
 from dashboard.theme import Card, markup, read_only_table, text
 from sampler.formats.choices import counted
 from sampler.result import Result
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 
 VIEWS = ("Heat map", "95% intervals", "Fit check")
 PLAIN = {"type": "plaintext"}

@@ -3,8 +3,8 @@
 import shlex
 from typing import Any
 
-from dashboard.commands.options import flag
 from dashboard.session import Source
+from sampler.cli.options import flag
 from sampler.formats.results import SAVED_RUN
 from sampler.settings import Settings
 

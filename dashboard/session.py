@@ -14,10 +14,10 @@ from sampler.data import Data
 from sampler.errors import InputError
 from sampler.formats.choices import Ambiguous
 from sampler.formats.saved import from_file
-from sampler.formats.source import File, name_of
+from sampler.formats.text.source import File, name_of
+from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings
 from sampler.simulate import EXAMPLES
-from sampler.snapshot import Snapshot
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 400, 700, 1_000, 1_500, 3_000, None)
 """Iterations a second for each chain. None is flat out."""

@@ -10,8 +10,9 @@ import panel_material_ui as pmui
 from dashboard import scripts
 from dashboard.session import Source
 from dashboard.theme import markup, text
-from sampler.formats import exports, results, saved
-from sampler.formats.tsv import to_tsv
+from sampler.formats import results, saved
+from sampler.formats.write import exports
+from sampler.formats.write.tsv import to_tsv
 from sampler.result import Result
 from sampler.settings import Settings
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from sampler.errors import InputError
     from sampler.formats.reading import read
     from sampler.result import Result
-    from sampler.run import Run, fit, load, start
+    from sampler.runtime.run import Run, fit, load, start
     from sampler.settings import Settings
 
 __all__ = [
@@ -32,12 +32,12 @@ _HOMES = {
     "InputError": "errors",
     "Measurements": "data",
     "Result": "result",
-    "Run": "run",
+    "Run": "runtime.run",
     "Settings": "settings",
-    "fit": "run",
-    "load": "run",
+    "fit": "runtime.run",
+    "load": "runtime.run",
     "read": "formats.reading",
-    "start": "run",
+    "start": "runtime.run",
 }
 
 

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sampler.cores import in_parallel
 from sampler.errors import InputError
 from sampler.posterior.clusters import Relabelled, assignment_table, cluster_table, relabel
 from sampler.posterior.diagnostics import Diagnostics, diagnose
@@ -18,7 +17,8 @@ from sampler.posterior.estimate import MAX_TREE_ITEMS, point_estimate
 from sampler.posterior.fit import Fit, check, fitted_table
 from sampler.posterior.matching import ari
 from sampler.posterior.similarity import similarity, together
-from sampler.snapshot import Snapshot
+from sampler.runtime.cores import in_parallel
+from sampler.runtime.snapshot import Snapshot
 
 MAX_PSM_ITEMS = 10_000
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from dashboard.cli import main
+from sampler.cli.main import main
 from tests.benchmarks.__main__ import SECTIONS
 
 ROOT = Path(__file__).parents[1]

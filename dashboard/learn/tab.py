@@ -7,7 +7,7 @@ from dashboard.learn.guide import Guide
 from dashboard.learn.lessons import LESSONS, Lesson
 from dashboard.scene import Scene
 from dashboard.theme import SURFACE, text
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 
 GRID = {"display": "grid", "grid-template-columns": "repeat(auto-fill, minmax(225px, 1fr))", "gap": "8px"}
 

@@ -8,7 +8,7 @@ import panel_material_ui as pmui
 
 from dashboard.tune.parts import FIELD, box, label
 from sampler.errors import InputError
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 from sampler.tuning.values import has_effect, parse_values, spell, suggest_values
 
 FIXED = ("model", "iterations", "burn_in", "thin", "chains")

@@ -12,9 +12,9 @@ from dashboard.session import Session
 from dashboard.theme import Card, markup, text
 from dashboard.tune.parts import ItemTable, Sentence, View, button, guide, label
 from sampler.formats.choices import counted
-from sampler.snapshot import Snapshot
+from sampler.runtime.jobs import Failure, Jobs
+from sampler.runtime.snapshot import Snapshot
 from sampler.tuning.comparison import Comparison, Outcome
-from sampler.tuning.jobs import Failure, Jobs
 from sampler.tuning.values import has_effect, spell
 
 STEPS = (

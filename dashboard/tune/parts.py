@@ -13,8 +13,8 @@ from dashboard.background import Background
 from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.theme import Card, markup, read_only_table, text
+from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings
-from sampler.snapshot import Snapshot
 from sampler.tuning.comparison import Outcome
 from sampler.tuning.values import spell
 

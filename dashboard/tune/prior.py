@@ -19,7 +19,7 @@ from dashboard.tune.prior_plots import CountPrior, PriorDraws
 from dashboard.widgets import changing_menu
 from sampler.errors import InputError
 from sampler.formats.choices import counted
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 from sampler.target import GaussianTarget, Target
 from sampler.tuning import prior
 from sampler.tuning.comparison import Outcome

@@ -19,12 +19,12 @@ from dashboard.tune.map import Map
 from dashboard.tune.parts import ItemTable, Sentence, View, button, guide, in_words, pane
 from sampler.errors import InputError
 from sampler.formats.choices import counted
-from sampler.formats.tsv import to_tsv
+from sampler.formats.write.tsv import to_tsv
+from sampler.runtime.jobs import Failure
+from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings
-from sampler.snapshot import Snapshot
 from sampler.tuning.comparison import Outcome
 from sampler.tuning.grid import FILE_NAMES, Sweep
-from sampler.tuning.jobs import Failure
 
 EFFORT = ("iterations", "thin")
 """The settings in which a cell differs from the run so as to be quick. Loading a cell leaves them alone."""

@@ -11,7 +11,7 @@ from dashboard.tune.parts import View
 from dashboard.tune.prior import PriorView
 from dashboard.tune.sensitivity import SensitivityView
 from sampler.result import Result
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 from sampler.tuning.comparison import Outcome
 
 VIEWS: dict[str, type[View]] = {

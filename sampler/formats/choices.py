@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sampler.errors import InputError
-from sampler.formats.source import File
+from sampler.formats.text.source import File
 
 Names = str | Sequence[str] | None
 SEXES = ("female", "male")

@@ -8,12 +8,12 @@ from pathlib import PurePath
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats import columns
 from sampler.formats.choices import listed
-from sampler.formats.delimited import read_table
 from sampler.formats.labels import read_labels
-from sampler.formats.source import File, name_of, text_of
-from sampler.formats.tsv import to_tsv
+from sampler.formats.layouts import columns
+from sampler.formats.text.delimited import read_table
+from sampler.formats.text.source import File, name_of, text_of
+from sampler.formats.write.tsv import to_tsv
 from sampler.signatures.summary import Summary
 
 FILE_NAMES = ("values.tsv", "variances.tsv", "labels.tsv", "genes.tsv")

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from sampler.errors import InputError
-from sampler.formats import cohort, columns
+from sampler.formats.assemble import cohort
 from sampler.formats.choices import Ambiguous, Choices, listed
-from sampler.formats.delimited import UNHEADED, parse_table
-from sampler.formats.layouts import counts, measurements, pair, pairtree, sample_sheet, segments
-from sampler.formats.records import UNNAMED, Records, Segments, joined
-from sampler.formats.source import File, Upload, name_of, stem_of, text_of
-from sampler.formats.table import Table
+from sampler.formats.layouts import columns, counts, measurements, pair, pairtree, sample_sheet, segments
+from sampler.formats.layouts.records import UNNAMED, Records, Segments, joined
+from sampler.formats.text.delimited import UNHEADED, parse_table
+from sampler.formats.text.source import File, Upload, name_of, stem_of, text_of
+from sampler.formats.text.table import Table
 
 ROLES = {"depth": "total depth", "variances": "variances", "std_errors": "standard errors"}
 """What the second of two matrices may hold."""

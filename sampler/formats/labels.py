@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats import columns
 from sampler.formats.choices import listed
-from sampler.formats.delimited import read_table
-from sampler.formats.source import File
-from sampler.formats.table import ROW_NAMES, Table
-from sampler.formats.tsv import to_tsv
+from sampler.formats.layouts import columns
+from sampler.formats.text.delimited import read_table
+from sampler.formats.text.source import File
+from sampler.formats.text.table import ROW_NAMES, Table
+from sampler.formats.write.tsv import to_tsv
 from sampler.posterior.groups import Association, associate
 
 if TYPE_CHECKING:

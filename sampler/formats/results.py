@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from sampler.formats import exports, saved
-from sampler.formats.folder import Files, Folder, write_files
-from sampler.formats.tsv import to_tsv
+from sampler.formats import saved
+from sampler.formats.write import exports
+from sampler.formats.write.folder import Files, Folder, write_files
+from sampler.formats.write.tsv import to_tsv
 
 if TYPE_CHECKING:
     from sampler.result import Result

@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sampler.chain import Chain
 from sampler.data import CopyNumber, Counts, Data, Measurements
-from sampler.draws import TRACE, Draws
 from sampler.errors import InputError
-from sampler.formats.source import File, Upload, name_of
+from sampler.formats.text.source import File, Upload, name_of
+from sampler.mcmc.chain import Chain
+from sampler.mcmc.draws import TRACE, Draws
+from sampler.mcmc.state import State
+from sampler.runtime.snapshot import Change, Snapshot
 from sampler.settings import Settings
-from sampler.snapshot import Change, Snapshot
-from sampler.state import State
 from sampler.target import Target, target_for
 
 FORMAT_VERSION = 1

@@ -1,1 +1,1 @@
-"""One module a likelihood."""
+"""The likelihoods, and the prior on partitions."""

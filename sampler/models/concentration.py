@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
-from sampler.compiled import entry, kernel
+from sampler.numerics.compiled import entry, kernel
 
 
 class Weights(NamedTuple):

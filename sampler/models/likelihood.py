@@ -5,8 +5,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.random import Generator
 
-from sampler.compiled import inline
-from sampler.lanes import WIDTH, Lanes, load, spread, store, total
+from sampler.numerics.compiled import inline
+from sampler.numerics.lanes import WIDTH, Lanes, load, spread, store, total
 
 
 class Scorer(Protocol):

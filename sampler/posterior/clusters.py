@@ -8,7 +8,7 @@ import pandas as pd
 from sampler.data import Data
 from sampler.posterior.fit import Fit
 from sampler.posterior.matching import contingency, match
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 
 DRAWS_A_CHAIN = 1000
 SMALL_CLUSTER = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sampler.snapshot import Snapshot
+from sampler.runtime.snapshot import Snapshot
 
 QUANTITIES = {
     "clusters": "the number of clusters",

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster
 from scipy.special import xlogy
 
-from sampler.compiled import entry, signed, unsigned
+from sampler.numerics.compiled import entry, signed, unsigned
 from sampler.posterior.matching import adjusted_rand, by_size, contingency, pairs
 from sampler.posterior.similarity import dendrogram
 

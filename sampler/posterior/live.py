@@ -6,10 +6,10 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
 from sampler.data import Data
+from sampler.mcmc.state import overcluster
 from sampler.posterior.matching import by_size, contingency, match
 from sampler.posterior.similarity import dendrogram, similarity
-from sampler.snapshot import Snapshot
-from sampler.state import overcluster
+from sampler.runtime.snapshot import Snapshot
 
 PSM_DRAWS = 1000
 LATENT_CELLS = 100_000

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from sampler.compiled import entry
+from sampler.numerics.compiled import entry
 
 
 def contingency(labels: np.ndarray, draws: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from sampler.compiled import entry
+from sampler.numerics.compiled import entry
 
 
 def together(draws: np.ndarray) -> np.ndarray:

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from sampler.algorithms import Algorithm, Common
 from sampler.data import Data
+from sampler.mcmc.algorithms import Algorithm, Common
+from sampler.mcmc.moves.split_merge import Proposals
+from sampler.mcmc.partition import Partition
+from sampler.mcmc.state import State, overcluster
 from sampler.models.concentration import Concentration
-from sampler.moves.split_merge import Proposals
-from sampler.partition import Partition
 from sampler.settings import Settings
-from sampler.state import State, overcluster
 
 Learnt = dict[str, Any]
 """What a target worked out from its data, as plain values."""

@@ -8,12 +8,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import betainc
 
-from sampler.algorithms import Algorithm, Common, Fast, StickBreaking
 from sampler.data import CopyNumber, Counts, Data
-from sampler.lanes import aligned, padded
-from sampler.models.binomial import Binomial
-from sampler.models.genotypes import Cells, nearest_vafs, slopes
-from sampler.models.tabulated import Grid, Tabulated
+from sampler.mcmc.algorithms import Algorithm, Common, Fast, StickBreaking
+from sampler.models.counts.binomial import Binomial
+from sampler.models.counts.genotypes import Cells, nearest_vafs, slopes
+from sampler.models.counts.tabulated import Grid, Tabulated
+from sampler.numerics.lanes import aligned, padded
 from sampler.settings import Settings
 from sampler.target.base import Learnt, Target
 
@@ -202,7 +202,7 @@ class CountsTarget(Target):
         return padded(int(max(min(max(size, 64), 1024, TABLE_CELLS / rows), 32)))
 
     def _choose(self) -> None:
-        from sampler.target.dispersion import choose  # It runs chains, which need this module.
+        from sampler.selection.dispersion import choose  # It runs chains, which need this module.
 
         with self._shared.lock:
             if self.prior_shape not in self._shared.choices:

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from sampler.algorithms import Algorithm, Common, Fast, LatentGibbs
 from sampler.data import Counts, Data
 from sampler.errors import InputError
-from sampler.models.noisy import Noisy
-from sampler.models.normal import Normal
-from sampler.models.student import Student
+from sampler.mcmc.algorithms import Algorithm, Common, Fast, LatentGibbs
+from sampler.models.gaussian.noisy import Noisy
+from sampler.models.gaussian.normal import Normal
+from sampler.models.gaussian.student import Student
 from sampler.settings import Settings
 from sampler.target.base import Learnt, Target
 

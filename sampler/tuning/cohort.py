@@ -14,13 +14,13 @@ from sampler.errors import InputError
 from sampler.formats import results
 from sampler.formats.choices import Choices, picked
 from sampler.formats.files import gather
-from sampler.formats.folder import Files, Folder, check_writable, write_files
 from sampler.formats.reading import assemble
-from sampler.formats.source import File
-from sampler.formats.tsv import to_tsv
+from sampler.formats.text.source import File
+from sampler.formats.write.folder import Files, Folder, check_writable, write_files
+from sampler.formats.write.tsv import to_tsv
 from sampler.result import Result
+from sampler.runtime.jobs import Failure, Jobs
 from sampler.settings import Settings
-from sampler.tuning.jobs import Failure, Jobs
 
 SUMMARY = "cohort.tsv"
 COLUMNS = ("folder", "items", "samples", "clusters", "verdict", "note")

@@ -11,10 +11,10 @@ import pandas as pd
 from sampler.data import Data
 from sampler.errors import InputError
 from sampler.posterior.matching import ari
-from sampler.run import checked_target
+from sampler.runtime.jobs import Failure, Jobs
+from sampler.runtime.run import checked_target
 from sampler.settings import Settings
 from sampler.tuning.comparison import Outcome
-from sampler.tuning.jobs import Failure, Jobs
 from sampler.tuning.values import has_effect, spell
 
 FILE_NAMES = ("sweep.tsv", "sensitive.tsv")

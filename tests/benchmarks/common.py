@@ -7,7 +7,7 @@ import sys
 import time
 
 import sampler
-from sampler.chain import Chain
+from sampler.mcmc.chain import Chain
 from sampler.target import target_for
 from tests.conftest import SHARED
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sampler.formats.exports import export
+from sampler.formats.write.exports import export
 from tests.benchmarks.common import process
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sampler
 from sampler import simulate
-from sampler.formats.exports import export
+from sampler.formats.write.exports import export
 from tests.benchmarks import peers
 from tests.benchmarks.common import DATA, FILES, available, heading, process, row
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import sampler
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 from tests.benchmarks.common import heading, row
 
 

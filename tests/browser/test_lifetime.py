@@ -59,7 +59,7 @@ def test_threads_start_with_a_tab_and_end_with_a_reload_or_its_closing(visit, ur
 def test_the_command_serves_files_on_loopback_until_ctrl_c(visit, serving, tmp_path):
     (tmp_path / "alt.csv").write_text("id,a,b\nm1,5,9\nm2,6,8\nm3,20,1\n")
     (tmp_path / "depth.csv").write_text("id,a,b\nm1,40,40\nm2,40,40\nm3,40,40\n")
-    command = "-c", "from dashboard.cli import main; main()", "--no-browser", "--iterations", "1000000000"
+    command = "-c", "from sampler.cli.main import main; main()", "--no-browser", "--iterations", "1000000000"
     with serving(*command, tmp_path / "alt.csv", tmp_path / "depth.csv") as (process, url):
         dashboard = visit(url)
         assert dashboard.column("hypercube", "name") == ["m1", "m2", "m3"]

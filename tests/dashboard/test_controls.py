@@ -10,7 +10,7 @@ from dashboard.session import Session, Source
 from dashboard.theme import markup
 from sampler import Measurements, Settings
 from sampler.formats.saved import to_bytes
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 
 
 @pytest.fixture

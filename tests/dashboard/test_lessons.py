@@ -47,7 +47,9 @@ class Pupil:
 
 @pytest.fixture
 def pupil(monkeypatch):
-    monkeypatch.setattr("sampler.run.Run.resume", lambda run: None)  # Chains move by steps, not by the clock.
+    monkeypatch.setattr(
+        "sampler.runtime.run.Run.resume", lambda run: None
+    )  # Chains move by steps, not by the clock.
     pupil = Pupil()
     yield pupil
     pupil.session.close()

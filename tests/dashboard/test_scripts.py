@@ -7,12 +7,12 @@ from click.testing import CliRunner
 
 import sampler
 from dashboard import scripts
-from dashboard.cli import main
 from dashboard.session import Source
 from dashboard.theme import ASSETS
 from dashboard.upload import Attempt
+from sampler.cli.main import main
 from sampler.formats.choices import Choices
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 
 
 def uploaded():

@@ -4,8 +4,8 @@ import pandas as pd
 from click.testing import CliRunner
 
 import sampler
-from dashboard.cli import main
-from dashboard.commands.labels import label_files, load_labels
+from sampler.cli.labels import label_files, load_labels
+from sampler.cli.main import main
 
 
 def test_leukaemia_lineages_from_the_command_line(shared, tmp_path):

@@ -14,7 +14,7 @@ from dashboard.live import LiveTab
 from dashboard.session import Session, Source
 from dashboard.transport import Transport
 from dashboard.widgets import StatusLine
-from sampler.chain import Chain
+from sampler.mcmc.chain import Chain
 from tests.dashboard.test_controls import in_own_loop
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import sampler
-from sampler.chain import Chain
+from sampler.mcmc.chain import Chain
 from sampler.target import GaussianTarget, target_for
 
 ITEMS, SAMPLES, REPEATS = 40, 2, 250

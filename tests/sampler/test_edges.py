@@ -8,7 +8,8 @@ import pytest
 
 import sampler
 from sampler import CopyNumber, Counts, InputError, Measurements, Settings, simulate
-from sampler.formats import exports, results
+from sampler.formats import results
+from sampler.formats.write import exports
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 ALGORITHMS = pytest.mark.parametrize("algorithm", ["fast", "published"])

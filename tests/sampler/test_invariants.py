@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import sampler
-from sampler.chain import Chain
+from sampler.mcmc.chain import Chain
 from sampler.target import target_for
 
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)

@@ -7,8 +7,8 @@ import numpy as np
 import param
 import pytest
 
-from dashboard.commands.options import flag
 from sampler import Counts, InputError, Measurements, Settings
+from sampler.cli.options import flag
 
 PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
 COUNTS, MEASUREMENTS = Counts([1, 2], [9, 9]), Measurements([1, 2], [1, 1])

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats import columns
 from sampler.formats.choices import Ambiguous, Choices, listed, picked
-from sampler.formats.records import Records, from_matrices, from_rows
-from sampler.formats.table import ROW_NAMES, Table
+from sampler.formats.layouts import columns
+from sampler.formats.layouts.records import Records, from_matrices, from_rows
+from sampler.formats.text.table import ROW_NAMES, Table
 
 VALUE = ("value", "estimate", "beta", "effect", "mean", "est")
 UNCERTAINTY = {

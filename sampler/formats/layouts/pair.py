@@ -8,11 +8,12 @@ import pandas as pd
 
 from sampler.data import match_names
 from sampler.errors import InputError
-from sampler.formats import cells, columns
 from sampler.formats.choices import Choices, picked
+from sampler.formats.layouts import columns
 from sampler.formats.layouts.measurements import squared
-from sampler.formats.records import Records, from_matrices
-from sampler.formats.table import Table
+from sampler.formats.layouts.records import Records, from_matrices
+from sampler.formats.text import cells
+from sampler.formats.text.table import Table
 
 LAYOUTS = {
     "depth": "matrices of variant reads and depth",

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats import columns
 from sampler.formats.choices import Choices
-from sampler.formats.records import Records, from_matrices
-from sampler.formats.table import Table
+from sampler.formats.layouts import columns
+from sampler.formats.layouts.records import Records, from_matrices
+from sampler.formats.text.table import Table
 
 LISTS = {"alt": ("varreads",), "depth": ("totalreads",), "var_read_prob": ("varreadprob",)}
 LAYOUT = "Pairtree"

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats import columns
+from sampler.formats.layouts import columns
 from sampler.formats.layouts.counts import COPY_NUMBER
-from sampler.formats.records import Records
-from sampler.formats.table import Table
+from sampler.formats.layouts.records import Records
+from sampler.formats.text.table import Table
 
 ROLES = {"sample": columns.SAMPLE, "patient": columns.PATIENT, "purity": COPY_NUMBER["purity"]}
 

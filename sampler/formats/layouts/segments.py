@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats import columns
 from sampler.formats.choices import listed
-from sampler.formats.delimited import UNHEADED
+from sampler.formats.layouts import columns
 from sampler.formats.layouts.counts import COPY_NUMBER
-from sampler.formats.records import UNNAMED, Segments
-from sampler.formats.source import stem_of
-from sampler.formats.table import Table
+from sampler.formats.layouts.records import UNNAMED, Segments
+from sampler.formats.text.delimited import UNHEADED
+from sampler.formats.text.source import stem_of
+from sampler.formats.text.table import Table
 
 PLACE = {"chromosome": columns.CHROMOSOME, "start": columns.START, "end": columns.END}
 COPIES = {

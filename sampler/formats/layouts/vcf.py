@@ -11,7 +11,7 @@ import numpy as np
 import vcfpy
 
 from sampler.errors import InputError
-from sampler.formats.records import Records, from_rows
+from sampler.formats.layouts.records import Records, from_rows
 
 # They concern fields that the header does not declare, which are read all the same.
 warnings.filterwarnings("ignore", category=vcfpy.exceptions.VCFPyWarning)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import sampler
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 
 
 def file(text, name="table.tsv"):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sampler.formats import cells
+from sampler.formats.text import cells
 
 
 @given(st.floats(allow_nan=False))

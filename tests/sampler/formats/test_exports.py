@@ -8,8 +8,8 @@ import xarray as xr
 
 import sampler
 from sampler import InputError, simulate
-from sampler.formats.exports import export
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
+from sampler.formats.write.exports import export
 
 
 @pytest.fixture(scope="module")

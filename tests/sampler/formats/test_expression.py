@@ -2,7 +2,7 @@ import pytest
 
 from sampler import InputError
 from sampler.formats.expression import read_experiment, read_signatures
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 
 
 def files(texts):

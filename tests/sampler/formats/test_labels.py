@@ -3,7 +3,7 @@ import pytest
 
 from sampler import InputError
 from sampler.formats.labels import read_labels
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 
 IDS = pd.Index(["01005", "1_200", "c"])
 

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 
 import sampler
 from sampler import InputError
-from sampler.formats import grid, source
+from sampler.formats.assemble import grid
 from sampler.formats.choices import Ambiguous
-from sampler.formats.delimited import read_table
 from sampler.formats.reading import describe
-from sampler.formats.source import Upload
+from sampler.formats.text import source
+from sampler.formats.text.delimited import read_table
+from sampler.formats.text.source import Upload
 from tests.sampler.formats import samples
 from tests.sampler.formats.helpers import file, left_out, read, refused
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 import sampler
-from dashboard.cli import main
+from sampler.cli.main import main
 from sampler.formats.choices import Ambiguous
 from sampler.formats.reading import describe, patients
 from tests.sampler.formats.helpers import file, left_out, read, refused

@@ -8,8 +8,8 @@ import pytest
 
 import sampler
 from sampler import InputError
-from sampler.formats import source
-from sampler.formats.source import Upload
+from sampler.formats.text import source
+from sampler.formats.text.source import Upload
 
 ALT = "id,A,B\nm1,1,20\nm2,0,3\nm3,12,7\n"
 DEPTH = "id,A,B\nm1,30,40\nm2,25,35\nm3,50,45\n"

@@ -10,7 +10,7 @@ import pytest
 import sampler
 from sampler import InputError
 from sampler.formats import results
-from sampler.formats.folder import check_writable
+from sampler.formats.write.folder import check_writable
 
 USUAL = {
     "assignments.tsv",

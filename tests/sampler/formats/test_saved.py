@@ -10,7 +10,7 @@ import pytest
 import sampler
 from sampler import InputError, simulate
 from sampler.formats import saved
-from sampler.formats.source import Upload
+from sampler.formats.text.source import Upload
 
 
 def paused(data, iterations=130, **settings):

@@ -11,7 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import sampler
 from sampler import InputError, Settings, simulate, tuning
-from sampler.tuning import Comparison, Outcome, Sweep, jobs
+from sampler.runtime import jobs
+from sampler.tuning import Comparison, Outcome, Sweep
 from sampler.tuning.values import parse_values, spell, suggest_values
 
 DATA = simulate.three_clusters().data

@@ -1,0 +1,72 @@
+"""Options that several commands share: the settings, and where results go."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+import param
+
+from sampler.errors import InputError
+from sampler.settings import NumberOrWord, Settings, from_text
+
+Command = Callable[..., None]
+
+
+class NumberOrWordType(click.ParamType):
+    def __init__(self, setting: Any) -> None:
+        self.name, self._setting = f"[{'|'.join(setting.objects)}|FLOAT]", setting.name
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return from_text(self._setting, str(value))
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def settings_options(command: Command) -> Command:
+    """One option for each setting. Settings checks the bounds, for every front end alike."""
+    for name in reversed(Settings().as_dict()):
+        setting = Settings.param[name]
+        spelling = flag(name)
+        kind: Any = int if isinstance(setting, param.Integer) else float
+        if isinstance(setting, param.Boolean):
+            spelling, kind = f"{spelling}/{flag('no_' + name)}", bool
+        elif isinstance(setting, param.Selector):
+            kind = click.Choice(list(setting.objects))
+        elif isinstance(setting, NumberOrWord):
+            kind = NumberOrWordType(setting)
+        option = click.option(
+            spelling, type=kind, default=setting.default, show_default=True, help=setting.doc
+        )
+        command = option(command)
+    return command
+
+
+def check_output(names: Iterable[str]) -> None:
+    """Before any long work, refuse a folder that cannot take these files, or has an input in their place."""
+    from sampler.formats.saved import is_saved
+    from sampler.formats.write.folder import check_writable
+
+    context, names = click.get_current_context(), list(names)
+    output = context.params["output"]
+    replaced = {Path(output, name).resolve() for name in names}
+    for option in context.command.params:
+        if isinstance(option.type, click.Path) and (given := context.params[str(option.name)]):
+            for file in [given] if isinstance(given, str) else given:
+                if Path(file).resolve() in replaced and not is_saved(file):
+                    raise InputError(f"The results would replace the input {file}. Choose another folder.")
+    check_writable(output, context.params["force"], names)
+
+
+def output_options(command: Command) -> Command:
+    folder = click.option(
+        "-o", "--output", required=True, type=click.Path(), metavar="DIR", help="Folder for the results."
+    )
+    return folder(
+        click.option("--force", is_flag=True, help="Replace earlier results in the folder.")(command)
+    )

@@ -1,0 +1,1 @@
+"""From records to one patient's samples, with their copy number."""

@@ -1,0 +1,65 @@
+"""A file's named columns, before any layout gives them a meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sampler.errors import InputError
+from sampler.formats.text import cells
+
+ROW_NAMES = ""
+"""The name given to a first column that has none."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    frame: pd.DataFrame
+    """Indexed by line number. A column holds numbers, or trimmed text in which an empty cell is ""."""
+    decimal: str | None
+
+    @property
+    def columns(self) -> list[str]:
+        return self.frame.columns.tolist()
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether numbers were meant. A few bad cells do not make a column text."""
+        return self.numeric_share(column) >= 0.5
+
+    def numeric_share(self, column: str) -> float:
+        """The fraction of filled cells that look like numbers, among a thousand spread down the column."""
+        values = self.frame[column]
+        if pd.api.types.is_numeric_dtype(values):
+            return float(values.notna().any())
+        spread = values.iloc[:: len(values) // 1000 + 1]
+        verdicts = [cells.is_number_like(cell) for cell in spread if not cells.is_missing(cell)]
+        return sum(verdicts) / max(len(verdicts), 1)
+
+    def is_text(self, column: str) -> bool:
+        values = self.frame[column]
+        if pd.api.types.is_numeric_dtype(values) or self.is_numeric(column):
+            return False
+        return not all(map(cells.is_missing, values))
+
+    def numbers(self, columns: Sequence[str], ids: pd.Index, whole: bool) -> pd.DataFrame:
+        """These columns as floats, or an InputError for the first cell that is not one."""
+        values = np.empty((len(columns), len(ids)))
+        for row, column in zip(values, columns, strict=True):
+            row[:] = self.floats(column, ids, whole)
+        return pd.DataFrame(values.T, index=ids, columns=list(columns), copy=False)
+
+    def floats(self, column: str, ids: pd.Index, whole: bool) -> np.ndarray:
+        values = self.frame[column]
+        if pd.api.types.is_numeric_dtype(values):
+            return values.to_numpy(float)
+        codes, distinct = pd.factorize(values)
+        parsed = np.empty(len(distinct))
+        for code, cell in enumerate(distinct):
+            try:
+                parsed[code] = cells.number(cell, self.decimal, whole)
+            except ValueError as error:
+                row = ids[np.argmax(codes == code)]
+                raise InputError(f"{self.name}, row {row!r}, column {column!r}: {cell!r} {error}") from None
+        return parsed[codes]

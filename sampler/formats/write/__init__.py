@@ -1,0 +1,1 @@
+"""Tables as text, other tools' layouts, and safe writing to a folder."""

@@ -1,0 +1,1 @@
+"""Markov chains on partitions, which know nothing of threads or clocks."""

@@ -1,0 +1,128 @@
+"""Gibbs sweeps that offer each item every cluster."""
+
+import numpy as np
+from numpy.random import Generator
+
+from sampler.mcmc.partition import Partition
+from sampler.models.counts.binomial import Binomial
+from sampler.models.likelihood import Scorer
+from sampler.numerics.compiled import inline, kernel, signed, unsigned
+from sampler.numerics.lanes import (
+    WIDTH,
+    count_from,
+    if_equal,
+    if_less,
+    largest,
+    load,
+    maximum,
+    spread,
+    store,
+    total,
+)
+from sampler.numerics.special import exp
+
+SAFE_RANGE = 300.0
+"""Scores are exponentiated relative to the item's best in an earlier sweep, while that is within this range.
+
+Not waiting for this sweep's best saves a pass over the clusters.
+"""
+
+
+@kernel
+def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Generator) -> int:
+    """One sweep of Neal's (2000) algorithm 2. Returns the number of slots in use, some of which may be empty.
+
+    Item i joins cluster k with weight n_k p(i | k), and a new one with weight exp(log_open[K]) p(i), where
+    n_k and K do not count i. If p(i) is an estimate, a birth is accepted with probability exp(excess) and a
+    death with probability exp(-excess), which makes the step exact.
+    """
+    labels, sizes, weights, peaks = partition.labels, partition.sizes, partition.weights, partition.peaks
+    top = clusters = partition.clusters[0]
+    for item in range(len(labels)):
+        own = signed(labels[item])
+        alone = sizes[unsigned(own)] == 1
+        log_new = log_open[unsigned(clusters - alone)] + model.log_alone(item)
+
+        while True:
+            peak, best, mass = peaks[item], spread(log_new), spread(0.0)
+            for first in range(0, top, WIDTH):
+                others = load(sizes, first) - if_equal(count_from(first), own, 1.0, 0.0)
+                score, factor = model.score(item, own, first)
+                score = if_less(0.0, others, score, -np.inf)
+                weight = if_less(0.0, others, others * factor, 0.0) * exp(score - peak)
+                store(weights, first, weight)
+                best, mass = maximum(score, best), mass + weight
+            if not abs(largest(best) - peak) > SAFE_RANGE:
+                break
+            peaks[item] = largest(best)
+        weight_new = total(exp(spread(log_new - peak))) / WIDTH
+
+        # Most items stay, so that is tested first.
+        u = rng.random() * (total(mass) + weight_new) - weights[unsigned(own)]
+        if u < 0:
+            continue
+        if u < weight_new:
+            if alone:
+                continue
+            new = 0
+            while sizes[new] > 0:
+                new += 1
+            model.open(new, item, rng)
+            if not _accept(model.excess(new, item), rng):
+                continue
+            clusters += 1
+            top = max(top, new + 1)
+        else:
+            weights[own] = 0.0
+            new = pick(weights, top, u - weight_new)
+            if new < 0 or (alone and not _accept(-model.excess(own, item), rng)):
+                continue
+        clusters -= alone
+        _move(model, partition, item, own, new)
+    return top
+
+
+@kernel
+def allocate_to_sticks(
+    model: Binomial, partition: Partition, log_weights: np.ndarray, rng: Generator
+) -> None:
+    """Item i joins each of the C sticks, empty or not, with weight exp(log_weights[k]) p(i | k)."""
+    weights, top = partition.weights, len(partition.sticks)
+    for item in range(len(partition.labels)):
+        own = signed(partition.labels[item])
+        best = spread(-np.inf)
+        for first in range(0, top, WIDTH):
+            score = model.score(item, own, first)[0] + load(log_weights, first)
+            store(weights, first, score)
+            best = maximum(score, best)
+        peak, mass = largest(best), spread(0.0)
+        for first in range(0, top, WIDTH):
+            weight = exp(load(weights, first) - peak)
+            store(weights, first, weight)
+            mass += weight
+        new = pick(weights, top, rng.random() * total(mass))
+        if new >= 0 and new != own:
+            _move(model, partition, item, own, new)
+
+
+@inline
+def pick(weights: np.ndarray, top: int, u: float) -> int:
+    """The index at which the running sum of weights passes u, or -1 if rounding left it short."""
+    for index in range(top):
+        u -= weights[index]
+        if u < 0:
+            return index
+    return -1
+
+
+@inline
+def _accept(log_ratio: float, rng: Generator) -> bool:
+    return log_ratio > -rng.standard_exponential()
+
+
+@inline
+def _move(model: Scorer, partition: Partition, item: int, old: int, new: int) -> None:
+    partition.labels[item] = new
+    partition.sizes[old] -= 1
+    partition.sizes[new] += 1
+    model.move(item, old, new)

@@ -1,0 +1,145 @@
+"""Read counts: alt_ij ~ Binomial(depth_ij, p_kj) for item i in cluster k, with p_kj ~ Beta(a, b)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import betaln
+
+from sampler.mcmc.partition import SPARE_ROWS
+from sampler.models.likelihood import add_features, lean_of_features
+from sampler.numerics.compiled import inline, unsigned, with_methods
+from sampler.numerics.lanes import WIDTH, Lanes, aligned, load, padded, spread, store, total
+from sampler.numerics.special import log, log_gamma
+
+
+@with_methods
+class Binomial(NamedTuple):
+    """Rows of features and statistics are variant reads then depths, each padded to `width`."""
+
+    samples: int
+    width: int
+    a: float
+    b: float
+    log_beta: float  # log B(a, b)
+    features: np.ndarray
+    starts: np.ndarray  # item i has variant reads in samples `carriers[starts[i]:starts[i + 1]]` alone
+    carriers: np.ndarray
+    alone: np.ndarray  # N log marginals
+    stats: np.ndarray
+    guesses: np.ndarray
+    positions: np.ndarray
+    logits: np.ndarray  # sample x cluster: log(p / (1 - p))
+    log_misses: np.ndarray  # sample x cluster: log(1 - p)
+
+    @classmethod
+    def build(cls, alt: np.ndarray, depth: np.ndarray, slots: int, a: float = 1, b: float = 1) -> "Binomial":
+        items, samples = alt.shape
+        width = padded(samples)
+        features = aligned(items, 2 * width)
+        features[:, :samples], features[:, width : width + samples] = alt, depth
+        return cls(
+            samples=samples,
+            width=width,
+            a=float(a),
+            b=float(b),
+            log_beta=float(betaln(a, b)),
+            features=features,
+            starts=np.r_[0, np.count_nonzero(alt, axis=1).cumsum()].astype(np.uint32),
+            carriers=np.nonzero(alt)[1].astype(np.uint32),
+            alone=(betaln(a + alt, b + (depth - alt)) - betaln(a, b)).sum(axis=1),
+            stats=aligned(slots + SPARE_ROWS, 2 * width),
+            guesses=aligned(2, 2 * width),
+            positions=aligned(slots, 1, samples, fill=0.5),
+            logits=aligned(width, slots),
+            log_misses=aligned(width, slots),
+        )
+
+    def add(self, row: int, item: int, sign: float) -> None:
+        add_features(self, row, item, sign)
+
+    def lean(self, item: int) -> float:
+        return lean_of_features(self, item)
+
+    def log_marginal(self, row: int, size: int) -> float:
+        """sum_j log B(a + alt_j, b + ref_j) - log B(a, b), without the binomial coefficients."""
+        result = spread(0.0)
+        for j in range(0, self.width, WIDTH):
+            hits, misses = _posterior(self, row, j)
+            result += log_gamma(hits) + log_gamma(misses) - log_gamma(hits + misses) - self.log_beta
+        return total(result)
+
+    def plug_in(self, row: int, size: int, side: int) -> float:
+        for j in range(0, self.width, WIDTH):
+            hits, misses = _posterior(self, row, j)
+            store(self.guesses, (side, j), log(hits / misses))
+            store(self.guesses, (side, self.width + j), log(misses / (hits + misses)))
+        return 0.0
+
+    def draw_position(self, cluster: int, size: int, rng: Generator) -> None:
+        """p_j ~ Beta(a + alt_j, b + ref_j)."""
+        for j in range(self.samples):
+            alt = self.stats[cluster, j]
+            self.positions[cluster, 0, j] = _beta(self, alt, self.stats[cluster, self.width + j], rng)
+
+    def prepare(self, labels: np.ndarray, clusters: int) -> None:
+        """Tabulate the positions for `score`."""
+        for cluster in range(clusters):
+            _tabulate(self, cluster)
+
+    def score(self, item: int, own: int, first: int) -> tuple[Lanes, Lanes]:
+        """sum_j depth_j log(1 - p_j) + alt_j logit(p_j). Most alt_j are 0 when there are many samples."""
+        even, odd, hits = spread(0.0), spread(0.0), spread(0.0)
+        row = unsigned(item)
+        for j in range(0, self.samples, 2):
+            even += self.features[row, unsigned(self.width + j)] * load(self.log_misses, (j, first))
+            odd += self.features[row, unsigned(self.width + j + 1)] * load(self.log_misses, (j + 1, first))
+        for cell in range(self.starts[row], self.starts[unsigned(item + 1)]):
+            carrier = self.carriers[unsigned(cell)]
+            hits += self.features[row, carrier] * load(self.logits, (carrier, first))
+        return even + odd + hits, spread(1.0)
+
+    def log_alone(self, item: int) -> float:
+        return self.alone[item]
+
+    def open(self, cluster: int, item: int, rng: Generator) -> None:
+        for j in range(self.samples):
+            alt, depth = self.features[item, j], self.features[item, self.width + j]
+            self.positions[cluster, 0, j] = _beta(self, alt, depth, rng)
+            self.stats[cluster, j] = self.stats[cluster, self.width + j] = 0.0
+        _tabulate(self, cluster)
+
+    def excess(self, cluster: int, item: int) -> float:
+        return 0.0
+
+    def move(self, item: int, old: int, new: int) -> None:
+        self.add(old, item, -1.0)
+        self.add(new, item, 1.0)
+
+    def settle(self, labels: np.ndarray, top: int, rng: Generator) -> None:
+        """`move` keeps the statistics current, so nothing is left to do after a sweep."""
+
+    def conjugate(self) -> "Binomial":
+        return self
+
+
+@inline
+def _posterior(model: Binomial, row: int, j: int) -> tuple[Lanes, Lanes]:
+    alt = load(model.stats, (row, j))
+    return model.a + alt, model.b + (load(model.stats, (row, model.width + j)) - alt)
+
+
+@inline
+def _beta(model: Binomial, alt: float, depth: float, rng: Generator) -> float:
+    hits = rng.standard_gamma(model.a + alt)
+    # The bounds keep both logarithms finite.
+    return min(max(hits / (hits + rng.standard_gamma(model.b + depth - alt)), 1e-300), 1 - 1e-16)
+
+
+@inline
+def _tabulate(model: Binomial, cluster: int) -> None:
+    for j in range(model.samples):
+        p = model.positions[cluster, 0, j]
+        model.logits[j, cluster] = math.log(p / (1 - p))
+        model.log_misses[j, cluster] = math.log(1 - p)

@@ -1,0 +1,1 @@
+"""Likelihoods for measurements with their own variances."""

@@ -1,0 +1,191 @@
+"""Measurements scored with both the latent points and the cluster means integrated out.
+
+Given rho2, x_i ~ N(mu, v_i) with v_i = rho2 + sigma2_i, so mu has precision P = kappa0 / rho2 + sum(1 / v_i)
+and mean m = sum(x_i / v_i) / P, and a further item is N(m, v_i + 1 / P). Dimensions are independent.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from sampler.models.gaussian.normal import WIDEST, Normal, draw_latents
+from sampler.numerics.compiled import inline, kernel, signed, unsigned, with_methods
+from sampler.numerics.lanes import (
+    WIDTH,
+    Lanes,
+    aligned,
+    count_from,
+    if_equal,
+    if_less,
+    load,
+    spread,
+    sqrt,
+    store,
+    total,
+)
+from sampler.numerics.special import log, log_gamma
+
+MEAN, SLACK, RHO2, PRECISION, SUM = range(5)
+
+
+@with_methods
+class Noisy(NamedTuple):
+    """A new cluster's rho2 has no closed-form posterior, so it is proposed from a fitted inverse gamma."""
+
+    latent: Normal
+    shapes: np.ndarray  # N x M: each item's proposal
+    scales: np.ndarray
+    alone: np.ndarray  # N log importance weights at the proposals' centres
+    precisions: np.ndarray  # cluster x dimension: P
+    sums: np.ndarray  # cluster x dimension: sum(x / v)
+    tables: np.ndarray  # dimension x (m, 1 / P, rho2, P, sum) x cluster
+
+    @classmethod
+    def build(cls, latent: Normal) -> "Noisy":
+        items, slots = len(latent.values), len(latent.positions)
+        inflation = 1 + 1 / latent.kappa0
+        shapes, scales = np.full_like(latent.values, latent.alpha0), np.full_like(latent.values, latent.beta0)
+        for _ in range(4):
+            # Match the slope of the log posterior of log rho2 at the proposal's own mode.
+            signal = inflation * scales / (inflation * scales + shapes * latent.variances)
+            shapes = latent.alpha0 + signal / 2
+            scales = latent.beta0 + (signal * latent.values) ** 2 / (2 * inflation)
+        return cls(
+            latent=latent,
+            shapes=shapes,
+            scales=scales,
+            alone=np.full(items, np.nan),
+            precisions=aligned(slots, latent.samples),
+            sums=aligned(slots, latent.samples),
+            tables=aligned(latent.samples, 5, slots, fill=1.0),
+        )
+
+    def prepare(self, labels: np.ndarray, clusters: int) -> None:
+        if math.isnan(self.alone[0]):
+            for item in range(len(labels)):
+                self.alone[item] = _log_weight(self, item, -1)
+        for cluster in range(clusters):
+            _reset(self, cluster)
+        for item in range(len(labels)):
+            _add(self, signed(labels[item]), item)
+        for cluster in range(clusters):
+            _tabulate(self, cluster)
+
+    def score(self, item: int, own: int, first: int) -> tuple[Lanes, Lanes]:
+        """exp(-d^2 / 2t) / sqrt(t) with d = x - m and t = v + 1 / P.
+
+        Leaving the item out of its own cluster gives t = v - 1 / P, and sqrt(t) / v for 1 / sqrt(t).
+        """
+        latent, row = self.latent, unsigned(item)
+        sign = if_equal(count_from(first), own, -1.0, 1.0)
+        result, product_t, product_v = spread(0.0), spread(1.0), spread(1.0)
+        for start in range(0, latent.samples, 8):
+            if start:  # a longer product could overflow
+                result -= 2.0 * log(sqrt(product_t) / if_less(sign, 0.0, product_v, product_t))
+                product_t, product_v = spread(1.0), spread(1.0)
+            for j in range(start, min(start + 8, latent.samples)):
+                d = latent.values[row, unsigned(j)] - load(self.tables, (j, MEAN, first))
+                v = latent.variances[row, unsigned(j)] + load(self.tables, (j, RHO2, first))
+                t = v + sign * load(self.tables, (j, SLACK, first))
+                result += d * d / t
+                product_t *= t
+                product_v *= v
+        return -0.5 * result, sqrt(product_t) / if_less(sign, 0.0, product_v, product_t)
+
+    def log_alone(self, item: int) -> float:
+        return self.alone[item]
+
+    def open(self, cluster: int, item: int, rng: Generator) -> None:
+        for j in range(self.latent.samples):
+            rho2 = self.scales[item, j] / rng.standard_gamma(self.shapes[item, j])
+            self.latent.positions[cluster, 1, j] = min(rho2, WIDEST)
+        _reset(self, cluster)
+        _tabulate(self, cluster)
+
+    def excess(self, cluster: int, item: int) -> float:
+        return _log_weight(self, item, cluster) - self.alone[item]
+
+    def move(self, item: int, old: int, new: int) -> None:
+        _shift(self, item, old, new, old & -WIDTH)
+        if old & -WIDTH != new & -WIDTH:
+            _shift(self, item, old, new, new & -WIDTH)
+
+    def settle(self, labels: np.ndarray, top: int, rng: Generator) -> None:
+        """Draw what the sweep integrated out: mu ~ N(m, 1 / P), then the latent points."""
+        for cluster in range(top):
+            for j in range(self.latent.samples):
+                deviation = math.sqrt(self.tables[j, SLACK, cluster]) * rng.standard_normal()
+                self.latent.positions[cluster, 0, j] = self.tables[j, MEAN, cluster] + deviation
+        draw_latents(self.latent, labels, top, rng)
+
+    def conjugate(self) -> Normal:
+        return self.latent
+
+
+@inline
+def _reset(model: Noisy, cluster: int) -> None:
+    for j in range(0, model.latent.width, WIDTH):
+        store(
+            model.precisions,
+            (cluster, j),
+            model.latent.kappa0 / load(model.latent.positions, (cluster, 1, j)),
+        )
+        store(model.sums, (cluster, j), spread(0.0))
+
+
+@inline
+def _add(model: Noisy, cluster: int, item: int) -> None:
+    latent = model.latent
+    for j in range(0, latent.width, WIDTH):
+        weight = 1.0 / (load(latent.positions, (cluster, 1, j)) + load(latent.variances, (item, j)))
+        store(model.precisions, (cluster, j), load(model.precisions, (cluster, j)) + weight)
+        store(
+            model.sums, (cluster, j), load(model.sums, (cluster, j)) + weight * load(latent.values, (item, j))
+        )
+
+
+@inline
+def _tabulate(model: Noisy, cluster: int) -> None:
+    k = unsigned(cluster)
+    for j in range(model.latent.samples):
+        slack = 1 / model.precisions[k, j]
+        model.tables[j, MEAN, k] = model.sums[k, j] * slack
+        model.tables[j, SLACK, k] = slack
+        model.tables[j, RHO2, k] = model.latent.positions[k, 1, j]
+        model.tables[j, PRECISION, k] = model.precisions[k, j]
+        model.tables[j, SUM, k] = model.sums[k, j]
+
+
+@inline
+def _shift(model: Noisy, item: int, old: int, new: int, first: int) -> None:
+    """Update eight clusters' tables. After a store of single numbers, `score` would wait for the cache."""
+    tables, latent, row = model.tables, model.latent, unsigned(item)
+    sign = if_equal(count_from(first), new, 1.0, if_equal(count_from(first), old, -1.0, 0.0))
+    for j in range(latent.samples):
+        weight = sign / (load(tables, (j, RHO2, first)) + latent.variances[row, unsigned(j)])
+        precision = load(tables, (j, PRECISION, first)) + weight
+        weighted = load(tables, (j, SUM, first)) + weight * latent.values[row, unsigned(j)]
+        slack = 1.0 / precision
+        store(tables, (j, PRECISION, first), precision)
+        store(tables, (j, SUM, first), weighted)
+        store(tables, (j, SLACK, first), slack)
+        store(tables, (j, MEAN, first), weighted * slack)
+
+
+@kernel
+def _log_weight(model: Noisy, item: int, cluster: int) -> float:
+    """log(prior x likelihood / proposal) of a lone item at a cluster's rho2. -1 stands for the mode."""
+    latent = model.latent
+    prior = latent.alpha0 * math.log(latent.beta0) - math.lgamma(latent.alpha0)
+    result = spread(0.0)
+    for j in range(0, latent.width, WIDTH):
+        shape, scale = load(model.shapes, (item, j)), load(model.scales, (item, j))
+        rho2 = scale / shape if cluster < 0 else load(latent.positions, (cluster, 1, j))
+        x = load(latent.values, (item, j))
+        v = rho2 * (1 + 1 / latent.kappa0) + load(latent.variances, (item, j))
+        odds = prior - shape * log(scale) + log_gamma(shape)
+        odds += (shape - latent.alpha0) * log(rho2) + (scale - latent.beta0) / rho2
+        result += if_less(count_from(j), latent.samples, odds - 0.5 * (x * x / v + log(v)), 0.0)
+    return total(result)

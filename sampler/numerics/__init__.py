@@ -1,0 +1,1 @@
+"""How code is compiled, vectors of eight numbers, and special functions on them."""

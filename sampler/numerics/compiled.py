@@ -1,0 +1,78 @@
+"""How code is compiled: options, methods on NamedTuples, and a cache that notices every change."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit, typeof, types
+from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+# Without numba's runtime a kernel cannot allocate, and does not count references to its arrays,
+# which would cost more than the arithmetic in the small functions here.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINE = {"forceinline": True, **_OPTIONS}
+_METHODS: set[str] = set()
+_SOURCES = hashlib.sha1(
+    b"".join(
+        source
+        for path in sorted(Path(__file__).parents[1].rglob("*.py"))
+        if b"sampler.numerics.compiled" in (source := path.read_bytes()) or b"numba" in source
+    )
+).hexdigest()[:10]
+
+signed: Callable[[Any], Any] = np.intp
+"""Widens a stored label, so that each function is compiled for one integer type."""
+unsigned: Callable[[Any], Any] = np.uintp
+"""Spares an index the test for a negative value."""
+
+
+def entry(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    # numba checks only this function's own file for changes, but it names the cache after the function.
+    function.__qualname__ += f"_{_SOURCES}"
+    compiled = njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither the package nor the home folder can be written to.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Let compiled code call this function."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """As `kernel`, for a small function on a hot path."""
+    return cast(Function, register_jitable(**_INLINE)(function))
+
+
+class _WithMethods(types.NamedTuple):
+    """A type of our own, so that other programs' NamedTuples do not gain these methods."""
+
+
+register_model(_WithMethods)(models.TupleModel)
+
+
+def with_methods(cls: Class) -> Class:
+    """Let compiled code call a NamedTuple's methods. They are chosen at compile time, and inlined."""
+    typeof_impl.register(cls)(lambda value, _: _WithMethods(tuple(map(typeof, value)), cls))
+    for name, function in vars(cls).items():
+        if inspect.isfunction(function) and not name.startswith("_") and name not in _METHODS:
+            _METHODS.add(name)
+            _declare(name, inspect.signature(function))
+    return cls
+
+
+def _declare(name: str, signature: inspect.Signature) -> None:
+    def choose(self: Any, *_: Any) -> Any:
+        return getattr(self.instance_class, name, None)
+
+    choose.__signature__ = signature  # type: ignore[attr-defined]
+    overload_method(_WithMethods, name, jit_options=_INLINE, strict=False)(choose)

@@ -1,0 +1,80 @@
+"""One iteration of the fast algorithm, taken apart to be shown move by move."""
+
+from copy import deepcopy
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sampler.mcmc.chain import Chain
+from sampler.mcmc.state import State
+from sampler.posterior.matching import contingency, match
+from sampler.runtime.snapshot import Snapshot
+from sampler.target import Target, target_for
+
+
+class Move(NamedTuple):
+    name: str
+    state: State  # after the move
+    moved: np.ndarray  # whether each item changed cluster
+    account: str
+
+
+def moves(snapshot: Snapshot) -> list[Move]:
+    """What the first chain's next iteration will do. The run is not disturbed.
+
+    Allocation comes first, so a chain without split-merge reaches the same labels by the same random numbers.
+    """
+    chain, target = snapshot.chains[0], snapshot.target
+    plain = target_for(target.data, target.settings.replace(split_merge=False), target.learnt)
+    whole = _next(chain, target)
+    allocated, reallocated = _follow(chain.state, _next(chain, plain).state)
+    regrouped, swept = _follow(allocated, whole.state)
+
+    proposals = target.proposals().number
+    outcome = "Every cluster stayed as it was."
+    if swept.any():
+        outcome = f"Those accepted moved {_items(swept)} at once. {_count(allocated, regrouped)}"
+    shift = np.linalg.norm(
+        target.centres(whole.state.positions) - target.centres(regrouped.positions), axis=1
+    )
+    recorded = whole.trace["alpha"][whole.trace["iteration"] == whole.iteration]
+    return [
+        Move(
+            "Allocation",
+            allocated,
+            reallocated,
+            "Each item in turn chose a cluster, by its size and its fit, or a new one: "
+            f"{_items(reallocated)} moved. {_count(chain.state, allocated)}",
+        ),
+        Move("Split-merge", regrouped, swept, f"{proposals} splits and merges were proposed. {outcome}"),
+        Move(
+            "Positions and α",
+            whole.state,
+            np.zeros_like(swept),
+            f"Each cluster drew a new position from its items; the furthest moved by {shift.max():.2g}."
+            + "".join(f" Given K = {whole.state.clusters}, α was drawn: {alpha:.2g}." for alpha in recorded),
+        ),
+    ]
+
+
+def _next(chain: Chain, target: Target) -> Chain:
+    # A chain's successors share its arrays of draws, and only the run's own may write there.
+    return deepcopy(chain).advanced(target.workspace(), target.settings.thin, 1)
+
+
+def _follow(before: State, after: State) -> tuple[State, np.ndarray]:
+    """`after` with surviving clusters still where they were, and which items changed cluster."""
+    origins = match(contingency(before.labels, after.labels[None])[0])
+    positions = np.where((origins >= 0)[:, None, None], before.positions[origins], after.positions)
+    return replace(after, positions=positions), origins[after.labels] != before.labels
+
+
+def _items(moved: np.ndarray) -> str:
+    return f"{moved.sum():,} item{'s' * int(moved.sum() != 1)}"
+
+
+def _count(before: State, after: State) -> str:
+    if before.clusters == after.clusters:
+        return f"K stays at {after.clusters}."
+    return f"K went from {before.clusters} to {after.clusters}."

@@ -1,0 +1,1 @@
+"""Chains in threads: starting, pausing, changing and looking at them."""

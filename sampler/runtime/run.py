@@ -1,0 +1,284 @@
+"""Chains in background threads."""
+
+import os
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sampler.data import Data
+from sampler.errors import InputError
+from sampler.formats.saved import from_file, to_bytes
+from sampler.formats.text.source import File
+from sampler.formats.write.folder import write_files
+from sampler.mcmc.algorithms import Algorithm
+from sampler.mcmc.chain import Chain
+from sampler.result import Result
+from sampler.runtime.cores import core
+from sampler.runtime.snapshot import Change, Snapshot, Status
+from sampler.settings import RESTARTING, Settings
+from sampler.target import Learnt, Target, target_for
+
+BATCH_SECONDS = 0.05
+NOTICEABLE_SECONDS = 0.1
+MAX_KEPT_BYTES = 4 * 10**9
+
+
+class Run:
+    """A handle on running chains. No method but `wait` and `result` blocks.
+
+    A thread advances a copy of its chain, and hands it back only if nothing has intervened. So pauses and
+    changes take effect at once, and the result does not depend on when a batch ended.
+    """
+
+    _target: Target
+    _chains: list[Chain]
+    _changes: tuple[Change, ...]
+    _limits: list[int]  # the iteration that each chain may reach while paused
+
+    def __init__(
+        self,
+        data: Data,
+        settings: Settings,
+        pace: float | None = None,
+        paused: bool = False,
+        saved: Snapshot | None = None,
+    ) -> None:
+        if not isinstance(data, Data):
+            raise InputError(f"Expected Counts or Measurements, not {type(data).__name__}. See sampler.read.")
+        self._changed = threading.Condition()
+        self._threads: dict[int, threading.Thread] = {}
+        self._preparing: dict[int, float] = {}  # since when
+        self._asked, self._pace, self._paused, self._stopped = settings, pace, paused, False
+        self._error: Exception | None = None
+        self._rate = 0.0
+        with self._changed:
+            if saved is None:
+                self._begin(checked_target(data, settings))
+            else:
+                self._target, self._chains, self._changes = saved.target, list(saved.chains), saved.changes
+                self._seconds = [saved.sampling_seconds] * len(saved.chains)
+                self._hold()
+
+    @property
+    def pace(self) -> float | None:
+        """Iterations a second for each chain. None is flat out."""
+        return self._pace
+
+    @pace.setter
+    def pace(self, pace: float | None) -> None:
+        with self._changed:
+            self._pace = pace
+            self._changed.notify_all()
+
+    def snapshot(self) -> Snapshot:
+        with self._changed:
+            status = self._status()
+            error = f"{type(self._error).__name__}: {self._error}" if self._error else None
+            rate = self._rate if status == "running" else 0.0
+            chains, seconds = tuple(self._chains), max(self._seconds)
+            return Snapshot(self._target, self._asked, chains, self._changes, status, error, rate, seconds)
+
+    def pause(self) -> None:
+        with self._changed:
+            self._paused = True
+            self._hold()
+
+    def resume(self) -> None:
+        with self._changed:
+            self._paused, self._stopped, self._error = False, False, None
+            self._wake()
+
+    def step(self, iterations: int = 1) -> None:
+        """Pause, and let each chain make this many more iterations."""
+        with self._changed:
+            if not self._paused:
+                self.pause()
+            self._limits = [limit + iterations for limit in self._limits]
+            self._wake()
+
+    def stop(self) -> None:
+        """End the threads. The draws so far stay."""
+        with self._changed:
+            self._stopped = True
+            self._hold()
+
+    def restart(self) -> None:
+        with self._changed:
+            self._stopped, self._error = False, None
+            self._begin(self._target)
+
+    def update(self, **settings: Any) -> None:
+        """Change settings. The chains keep their state unless one of `settings.RESTARTING` changes.
+
+        More `iterations` extend the run. Any other change but `loss` discards the kept draws and starts a
+        fresh burn-in, so that no summary mixes two posteriors.
+        """
+        with self._changed:
+            asked = self._asked.replace(**settings)
+            target = checked_target(self._target.data, asked, self._target.learnt)
+            old, new = self._target.settings.as_dict(), target.settings.as_dict()
+            changed = {name: value for name, value in new.items() if value != old[name]}
+            self._asked = asked
+            if changed.keys() & RESTARTING:
+                self._begin(target)
+            elif changed:
+                if changed.keys() <= {"iterations", "loss"} and new["iterations"] >= old["iterations"]:
+                    self._chains = [replace(c, end=c.start + new["iterations"]) for c in self._chains]
+                else:
+                    self._chains = [chain.under(target.settings) for chain in self._chains]
+                self._changes += (Change(changed, tuple(chain.iteration for chain in self._chains)),)
+                self._target = target
+                self._wake()
+
+    def edit(self, data: Data) -> None:
+        """Go on with items changed or appended, holding the priors that were taken from the first data."""
+        with self._changed:
+            old = self._target
+            if type(data) is not type(old.data) or not data.samples.equals(old.data.samples):
+                raise InputError("Edited data must be of the same kind, with the same samples.")
+            if len(data.ids) < len(old.data.ids):
+                raise InputError("Items can be changed or appended, but not removed.")
+            self._target = target = target_for(data, old.settings, old.learnt)
+            self._chains = [chain.over(target) for chain in self._chains]
+            self._changes += (Change({"data": "edited"}, tuple(c.iteration for c in self._chains)),)
+            self._wake()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until no chain has work left, or the time is up. True if none has."""
+        with self._changed:
+            return self._changed.wait_for(lambda: not self._threads, timeout)
+
+    def result(self) -> Result:
+        """Wait for the end, or a pause, and summarise the draws."""
+        self.wait()
+        if self._error:
+            raise self._error
+        return Result(self.snapshot())
+
+    def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Write the run as it is now to one file, which `load` opens. The chains are not disturbed."""
+        write_files(Path(path).parent, {Path(path).name: to_bytes(self.snapshot())}, force)
+
+    def _begin(self, target: Target) -> None:
+        self._chains = [Chain.first(target, number) for number in range(target.settings.chains)]
+        self._target, self._seconds = target, [0.0] * len(self._chains)
+        self._changes = ()
+        self._hold()
+
+    def _hold(self) -> None:
+        """Disown the batches under way, and let no paused chain go further."""
+        self._chains = [replace(chain) for chain in self._chains]
+        self._limits = [chain.iteration for chain in self._chains]
+        self._wake()
+
+    def _status(self) -> Status:
+        if self._error:
+            return "failed"
+        if all(chain.iteration == chain.end for chain in self._chains):
+            return "finished"
+        if self._stopped:
+            return "stopped"
+        if any(time.perf_counter() - since > NOTICEABLE_SECONDS for since in list(self._preparing.values())):
+            return "compiling"
+        return "paused" if self._paused else "running"
+
+    def _remaining(self, number: int) -> int:
+        if self._stopped or self._error or number >= len(self._chains):
+            return 0
+        chain = self._chains[number]
+        return (min(chain.end, self._limits[number]) if self._paused else chain.end) - chain.iteration
+
+    def _wake(self) -> None:
+        for number in range(len(self._chains)):
+            if number not in self._threads and self._remaining(number) > 0:
+                thread = threading.Thread(None, self._work, f"dpscope-chain-{number}", (number,), daemon=True)
+                self._threads[number] = thread
+                thread.start()
+        self._changed.notify_all()
+
+    def _work(self, number: int) -> None:
+        try:
+            self._sample(number)
+        except Exception as error:
+            with self._changed:
+                self._error = error
+        finally:
+            with self._changed:
+                del self._threads[number]
+                self._preparing.pop(number, None)
+                self._wake()
+
+    def _sample(self, number: int) -> None:
+        workspace: tuple[Target, Algorithm] | None = None
+        batch, last = 1, time.perf_counter()
+        while True:
+            with self._changed:
+                if (remaining := self._remaining(number)) <= 0:
+                    return
+                if self._pace and not self._paused:
+                    batch = min(batch, max(1, int(self._pace * BATCH_SECONDS)))
+                    if (early := last + batch / self._pace - time.perf_counter()) > 0:
+                        self._changed.wait(early)
+                        continue
+                chain, target = self._chains[number], self._target
+            if workspace is None or workspace[0] is not target:
+                workspace, batch = (target, self._prepare(number, chain, target)), 1
+                continue
+
+            with core():
+                began = time.perf_counter()
+                after = chain.advanced(workspace[1], target.settings.thin, min(batch, remaining))
+                seconds, made = time.perf_counter() - began, after.iteration - chain.iteration
+            with self._changed:
+                if number < len(self._chains) and self._chains[number] is chain:
+                    self._chains[number] = after
+                    self._seconds[number] += seconds
+                    rate = made / max(seconds, began - last)
+                    self._rate = 0.8 * self._rate + 0.2 * rate if 0.5 < self._rate / rate < 2 else rate
+            batch, last = max(1, min(8 * batch, int(made * BATCH_SECONDS / seconds))), began
+
+    def _prepare(self, number: int, chain: Chain, target: Target) -> Algorithm:
+        """Build a chain's arrays. At first use this also chooses the likelihood, and compiles it."""
+        self._preparing[number] = time.perf_counter()
+        algorithm = target.workspace()
+        chain.advanced(algorithm, None, 0)
+        del self._preparing[number]
+        return algorithm
+
+
+def checked_target(data: Data, asked: Settings, learnt: Learnt | None = None) -> Target:
+    settings = asked.resolved(data)
+    if settings.thin:
+        after_burn_in = settings.iterations - int(settings.burn_in * settings.iterations)
+        draws = after_burn_in // settings.thin
+        if not draws:
+            raise InputError(
+                f"thin is {settings.thin:,}, but only {after_burn_in:,} iterations follow burn-in."
+            )
+        if draws * settings.chains * (data.shape[0] + 100 * data.shape[1]) > MAX_KEPT_BYTES:
+            raise InputError(
+                f"{draws:,} draws a chain would need over 4 GB. Raise thin, or leave it automatic."
+            )
+    return target_for(data, settings, learnt)
+
+
+def start(data: Data, *, pace: float | None = None, paused: bool = False, **settings: Any) -> Run:
+    """Start the chains and return at once."""
+    return Run(data, Settings().replace(**settings), pace, paused)
+
+
+def load(file: File) -> Run:
+    """Open a saved run, paused. `resume` continues it exactly as if it had never stopped."""
+    saved = from_file(file)
+    return Run(saved.data, saved.asked, paused=True, saved=saved)
+
+
+def fit(data: Data, **settings: Any) -> Result:
+    """Run the chains to the end and summarise them."""
+    run = start(data, **settings)
+    try:
+        return run.result()
+    finally:
+        run.stop()

@@ -1,0 +1,1 @@
+"""What is decided from the data before sampling."""
