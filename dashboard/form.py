@@ -11,6 +11,7 @@ from dashboard.session import Session
 from dashboard.theme import heading, markup, text
 from dashboard.widgets import Dial
 from sampler import Counts
+from sampler.models.model import Quantity
 from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
 
 PROMINENT = ("alpha_shape", "alpha_rate", "kappa0", "alpha0", "beta0_scale", "max_clusters", "iterations")
@@ -64,15 +65,15 @@ class SettingsForm(pn.viewable.Viewer):
 
     def _explain(self, _: object) -> None:
         assert self._session.run is not None
-        target = self._session.run.snapshot().target
-        likelihood = target.description()
+        model = self._session.run.snapshot().model
+        likelihood = model.description()
         # A change to the user's data is never folded away.
         unfolded = "open" if likelihood.get("standardised") else ""
         template = (
             '<details class="likelihood" {}><summary>Likelihood: {}</summary><small>{}</small></details>'
         )
         self._likelihood.object = markup(template, unfolded, likelihood["name"], likelihood["reason"])
-        self._as_vaf.visible = target.quantity == "Cell fraction"
+        self._as_vaf.visible = model.quantity is Quantity.CELL_FRACTION
 
     def _show(self, _: object) -> None:
         settings = self._session.settings

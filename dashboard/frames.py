@@ -78,15 +78,15 @@ class FrameLoop:
         if session.run is None or (in_flight and time.monotonic() - self._began < ECHO_SECONDS):
             return
         run, snapshot = session.run, session.run.snapshot()
-        if snapshot.status == "compiling":
+        if snapshot.preparing:
             # A frame's own kernels would queue behind the compiler, and the page with them.
             with self._batch():
                 session.status = snapshot.status
                 self._status.fields = status_fields(snapshot, None) | {"frame": self._sent}
             self._drawn = ()
             return
-        if self._scene is None or not self._scene.suits(snapshot.target, session.as_vaf):
-            self._scene = await asyncio.to_thread(Scene, snapshot.target, session.as_vaf)
+        if self._scene is None or not self._scene.suits(snapshot.model, session.as_vaf):
+            self._scene = await asyncio.to_thread(Scene, snapshot.model, session.as_vaf)
             with self._batch():
                 live.open(self._scene, edited=run is self._run)
             self._run = run
@@ -95,7 +95,7 @@ class FrameLoop:
         selected = session.selected
         diagnostics = self._judge(snapshot)
         with self._batch():
-            session.param.update(status=snapshot.status, likelihood=snapshot.target.description())
+            session.param.update(status=snapshot.status, likelihood=snapshot.model.description())
             for follower in self._followers:
                 follower.follow(snapshot, self._scene)
             live.aim(session.groups)
@@ -137,7 +137,7 @@ class FrameLoop:
 def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None) -> dict[str, Any]:
     slowest = min(snapshot.chains, key=lambda chain: chain.iteration)
     verdict, advice = (diagnostics.verdict, diagnostics.advice) if diagnostics else ("", "")
-    if snapshot.status == "compiling":
+    if snapshot.preparing:
         verdict, advice = "", STARTING["advice"]
     elif snapshot.error:
         verdict, advice = "failed", snapshot.error

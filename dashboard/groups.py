@@ -98,7 +98,7 @@ class GroupsTab(pn.viewable.Viewer):
             self._comparisons = Background(partial(Comparison.of, scene=scene, groups=groups))
         if groups is None:
             summary = INVITATION
-        elif snapshot.status in ("compiling", "running"):
+        elif snapshot.working:
             summary = "Sampling. The comparison appears here when the run finishes, or when you pause it."
         elif not snapshot.kept_trace().size:
             summary = "There is nothing to compare yet. Press Run or Step."

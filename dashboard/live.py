@@ -30,6 +30,7 @@ from dashboard.widgets import changing_menu
 from sampler.formats.choices import counted
 from sampler.mcmc.state import State
 from sampler.models.concentration import Concentration
+from sampler.models.model import Quantity
 from sampler.posterior.diagnostics import Diagnostics
 from sampler.posterior.live import Frame
 from sampler.posterior.projection import Axis
@@ -120,7 +121,7 @@ class LiveTab(pn.viewable.Viewer):
     def open(self, scene: Scene, edited: bool = False) -> None:
         """Edited data keep the colours, the axes and the zoom of those before."""
         if edited:
-            scene.tracker.take_over(self.scene.tracker)
+            scene.tracker.continue_from(self.scene.tracker)
         if not edited or scene.quantity != self.scene.quantity:
             self.counts.forget_scales()
             options = {axis.name: axis for axis in scene.axes}
@@ -207,11 +208,11 @@ class LiveTab(pn.viewable.Viewer):
         use = "Click to add a point; drag to move one." if self.editor.active else "Drag to select."
         cards["hypercube"].explain(
             f"{items} by {by}; rings mark the clusters' positions. {use}",
-            title=f"{self.scene.quantity} {'histogram' if flat else 'hypercube'}"
+            title=f"{self.scene.quantity.value} {'histogram' if flat else 'hypercube'}"
             if self.scene.counts
             else "Measurements",
         )
-        fractions = self.scene.quantity == "Cell fraction"
+        fractions = self.scene.quantity is Quantity.CELL_FRACTION
         hint = "A long one may be on several copies." if fractions else "Clusters at 2 SD."
         cards["arrows"].explain(f"From {latent} ○ to observation ● ± 1 SE, for {some}. {hint}")
         strips = "Clusters above, labels beside." if self._labels else "Hover for names."

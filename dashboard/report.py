@@ -95,7 +95,7 @@ def _table(title: str, table: pd.DataFrame) -> str:
 def _figures(result: Result) -> list[list[Plot]]:
     """The Live tab's plots, of the point estimate instead of a draw, and those of the Results tab."""
     live, snapshot = LiveTab(Session(result.settings)), _at_the_estimate(result)
-    live.open(Scene(snapshot.target))
+    live.open(Scene(snapshot.model))
     live.aim(None)
     live.draw(snapshot, live.compose(snapshot, None), result.diagnostics)
     colours = _colours(result)

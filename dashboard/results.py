@@ -46,7 +46,7 @@ class Prepared:
         items = result.assignments.copy()
         items.insert(0, "colour", items["cluster"].map(dict(enumerate(colours, 1))).fillna("transparent"))
         table = positions.long_table(result.clusters, list(scene.data.samples), colours)
-        quantity = snapshot.target.quantity
+        quantity = snapshot.model.quantity
         summary = markup(
             "<b>{}</b> of {}. P(K = 1) = {}. Verdict: <b>{}</b>. {}",
             counted(len(colours), "cluster"),
@@ -55,11 +55,11 @@ class Prepared:
             result.diagnostics.verdict,
             result.diagnostics.advice,
         )
-        means = f"Each cluster's posterior mean {quantity.lower().replace('vaf', 'VAF')} in each sample."
+        means = f"Each cluster's posterior mean {quantity.in_a_sentence} in each sample."
         means += f" {positions.NESTING}" * scene.counts
         views = [
             (positions.heat_map(table), means),
-            (positions.intervals(table, quantity), means),
+            (positions.intervals(table, quantity.value), means),
             (positions.spreads(result.clusters, colours), positions.FIT_CAPTION),
         ]
         if poor := int(result.fit_check.flagged.sum()):
@@ -131,7 +131,7 @@ class ResultsTab(pn.viewable.Viewer):
         if not self._page:
             self._build()
         self._scene, report = scene, None
-        if snapshot.status in ("compiling", "running"):
+        if snapshot.working:
             summary = "Sampling. The results appear here when the run finishes, or when you pause it."
         elif not snapshot.kept_trace().size:
             summary = "There are no draws under these settings yet. Press Run or Step."

@@ -4,33 +4,33 @@ import numpy as np
 
 from dashboard.plots.style import shades
 from sampler.data import Counts
+from sampler.models.model import Model, Quantity
 from sampler.posterior.live import Frame, Tracker
 from sampler.posterior.projection import component_axes, sample_axes
-from sampler.target import Target
 
 
 class Scene:
     """The items in the units of the clusters' positions, or as VAFs where those are cell fractions."""
 
-    def __init__(self, target: Target, as_vaf: bool = False) -> None:
-        self.data = data = target.data
-        self._made_for = target.quantity, as_vaf
+    def __init__(self, model: Model, as_vaf: bool = False) -> None:
+        self.data = data = model.data
+        self._made_for = model.quantity, as_vaf
         self.tracker, self.names = Tracker(data), data.ids.to_numpy(object)
-        self.counts, self.quantity = isinstance(data, Counts), target.quantity
-        self.values, self.variances = target.observed()
+        self.counts, self.quantity = isinstance(data, Counts), model.quantity
+        self.values, self.variances = model.observed()
         self._slopes, self.scale = np.broadcast_to(1.0, data.shape), np.ones(data.shape[1])
-        if as_vaf and target.quantity == "Cell fraction":
+        if as_vaf and model.quantity is Quantity.CELL_FRACTION:
             self._slopes = np.nan_to_num(np.sqrt(data.variances / self.variances), nan=0.5)
             self.scale = np.median(self._slopes, axis=0)  # for a cluster, at each sample's usual copy number
-            self.values, self.variances, self.quantity = data.values, data.variances, "VAF"
+            self.values, self.variances, self.quantity = data.values, data.variances, Quantity.VAF
         self.axes = sample_axes(
-            [f"{self.quantity}, {name}" if self.counts else name for name in data.samples]
+            [f"{self.quantity.value}, {name}" if self.counts else name for name in data.samples]
         )
         if len(self.axes) > 2:
             self.axes = component_axes(self.values) + self.axes
 
-    def suits(self, target: Target, as_vaf: bool) -> bool:
-        return target.data is self.data and (target.quantity, as_vaf) == self._made_for
+    def suits(self, model: Model, as_vaf: bool) -> bool:
+        return model.data is self.data and (model.quantity, as_vaf) == self._made_for
 
     def shades_of(self, labels: np.ndarray) -> list[int]:
         """For each cluster of a point estimate, the shade that it has in the live plots."""

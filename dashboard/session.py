@@ -64,7 +64,7 @@ class Session(param.Parameterized):
     pace: Any = param.Selector(objects=list(PACES))
     selected = param.Parameter(doc="A boolean for each item, or None.")
     groups = param.Parameter(doc="A label for each item, as a Series in the order of the data, or None.")
-    likelihood = param.Dict(doc="The target's description, which may be chosen after the run starts.")
+    likelihood = param.Dict(doc="The model's description, which may be chosen after the run starts.")
     as_vaf = param.Boolean(doc="Plot VAFs where the clusters' positions are cell fractions.")
     problem = param.String(doc="Why the last request was refused.")
 

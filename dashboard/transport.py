@@ -14,7 +14,7 @@ class Transport(pn.viewable.Viewer):
 
     def buttons(self) -> pn.Row:
         status = self._session.param.status.rx()
-        moving = status.rx.in_(("compiling", "running"))
+        moving = status.rx.in_(("selecting", "compiling", "running"))
         halted = status.rx.in_(("paused", "failed"))
         return pn.Row(
             self._button("Run", "play_arrow", "resume", disabled=halted.rx.not_(), variant="contained"),

@@ -33,6 +33,7 @@ class Data:
 
     `roster` has one entry for every input item, in input order: the reason that it was left out, or "".
     `notes` are sentences that say how the input was read and what was assumed.
+    Data are read-only, since runs and results share them. To change them, make new ones.
     """
 
     ids: pd.Index
@@ -44,6 +45,18 @@ class Data:
     variances: np.ndarray
     """N x M sampling variances of `values`, NaN where missing."""
 
+    _frozen = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._frozen:
+            raise AttributeError(f"Data are read-only. Make new {type(self).__name__} with another {name}.")
+        super().__setattr__(name, value)
+
+    def _freeze(self, *arrays: np.ndarray) -> None:
+        for array in arrays:
+            array.flags.writeable = False
+        self._frozen = True
+
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.ids), len(self.samples)
@@ -51,7 +64,7 @@ class Data:
     def __repr__(self) -> str:
         return "{}({:,} items x {:,} samples)".format(type(self).__name__, *self.shape)
 
-    def _adopt(
+    def _take_tables(
         self, first: Any, second: Any, sources: Sequence[str], roster: pd.Series | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Take the names of two tables, and return their numbers in one order."""
@@ -69,7 +82,10 @@ class Data:
             )
         named = right if isinstance(second, pd.DataFrame) and not isinstance(first, pd.DataFrame) else left
         self.ids, self.samples = named.index, named.columns
-        self.roster = pd.Series("", index=self.ids) if roster is None else roster
+        self.roster = pd.Series("", index=self.ids) if roster is None else roster.copy()
+        kept = self.roster.index[self.roster == ""]
+        if not (self.roster.index.is_unique and len(kept) == len(self.ids) and self.ids.isin(kept).all()):
+            raise InputError(f"The roster must name each row of {sources[0]} once, with no reason beside it.")
         return self._numbers(left, sources[0]), self._numbers(right, sources[1])
 
     def _numbers(self, table: pd.DataFrame, source: str) -> np.ndarray:
@@ -79,13 +95,13 @@ class Data:
             self._refuse(unread, source, table.to_numpy(), "is not a number. Correct it or leave it empty.")
         return np.array(numbers, order="C")
 
-    def _refuse(self, bad: np.ndarray, source: str, cells: np.ndarray, problem: str) -> None:
-        """Raise for the first bad cell, if there is one."""
+    def _refuse(self, bad: np.ndarray, source: str, entries: np.ndarray, problem: str) -> None:
+        """Raise for the first bad entry, if there is one."""
         if not bad.any():
             return
         row, column = np.argwhere(bad)[0]
-        cell = cells[row, column]
-        shown = f"{cell:.12g}" if isinstance(cell, float) else repr(cell)
+        entry = entries[row, column]
+        shown = f"{entry:.12g}" if isinstance(entry, float) else repr(entry)
         others = f" {bad.sum():,} cells have this fault." if bad.sum() > 1 else ""
         raise InputError(
             f"{source}, row {self.ids[row]!r}, column {self.samples[column]!r}: {shown} {problem}{others}"
@@ -93,7 +109,7 @@ class Data:
 
 
 class Counts(Data):
-    """Variant reads and total depth of N mutations in M samples. A missing cell is depth 0.
+    """Variant reads and total depth of N mutations in M samples. A missing entry is depth 0.
 
     DataFrames are matched by their row and column names; `sources` names the two in error messages.
     """
@@ -109,7 +125,7 @@ class Counts(Data):
         notes: Sequence[str] = (),
     ) -> None:
         self.notes = tuple(notes)
-        alt, depth = self._adopt(alt, depth, sources, roster)
+        alt, depth = self._take_tables(alt, depth, sources, roster)
         for reads, source in zip((alt, depth), sources, strict=True):
             self._refuse(reads < 0, source, reads, "is negative. Give a number of reads, or leave it empty.")
             self._refuse(reads > MAX_DEPTH, source, reads, f"is above the limit of {MAX_DEPTH:,} reads.")
@@ -127,6 +143,7 @@ class Counts(Data):
         if not self.depth.any():
             raise InputError(f"{sources[1]} has no reads: every depth is 0 or empty. Check the file.")
         self.copy_number = copy_number and self._checked(copy_number, sources[0])
+        self._freeze(self.alt, self.depth, *(self.copy_number or ()))
 
     def _checked(self, given: CopyNumber, source: str) -> CopyNumber:
         """Every field as N x M floats. Where there are no reads they take their defaults."""
@@ -137,15 +154,15 @@ class Counts(Data):
             elif isinstance(value, pd.Series | dict):
                 value = pd.Series(value).rename(str).reindex(self.samples)
             try:
-                cells = np.broadcast_to(np.asarray(value, float), self.shape)
+                entries = np.broadcast_to(np.asarray(value, float), self.shape)
             except ValueError as error:
                 raise InputError(
                     f"{name} must be a number, one number a sample, or a table of shape {self.shape}."
                 ) from error
             low, high = COPY_NUMBER_BOUNDS[name]
-            bad = ~((low <= cells) & (cells <= high)) & (self.depth > 0)
-            self._refuse(bad, source, cells, f"is given as {name}, which must be from {low:g} to {high:g}.")
-            fields[name] = np.where(self.depth > 0, cells, CopyNumber._field_defaults[name])
+            bad = ~((low <= entries) & (entries <= high)) & (self.depth > 0)
+            self._refuse(bad, source, entries, f"is given as {name}, which must be from {low:g} to {high:g}.")
+            fields[name] = np.where(self.depth > 0, entries, CopyNumber._field_defaults[name])
         return CopyNumber(**fields)
 
     @property
@@ -175,7 +192,7 @@ class Measurements(Data):
         notes: Sequence[str] = (),
     ) -> None:
         self.notes = tuple(notes)
-        values, variances = self._adopt(values, variances, sources, roster)
+        values, variances = self._take_tables(values, variances, sources, roster)
         self._refuse(np.isinf(values), sources[0], values, "is not finite. Leave a missing value empty.")
         self._refuse(variances < 0, sources[1], variances, "is negative. Give 0 for an exact value, or more.")
         self._refuse(
@@ -189,6 +206,7 @@ class Measurements(Data):
             raise InputError(f"{sources[0]} has no values: every cell is empty. Check the file.")
         self.values = np.where(missing, np.nan, values)
         self.variances = np.where(missing, np.nan, variances)
+        self._freeze(self.values, self.variances)
 
 
 def _frame(table: Any, source: str) -> pd.DataFrame:

@@ -58,7 +58,12 @@ class Result:
 
     @cached_property
     def fit_check(self) -> Fit:
-        return check(self.snapshot.target, self.labels - 1, np.median(self.relabelled.positions, axis=0))
+        return check(self.snapshot.model, self.labels - 1, self.median_positions)
+
+    @cached_property
+    def median_positions(self) -> np.ndarray:
+        """Cluster x kind of parameter x sample, as the sampler holds them."""
+        return np.median(self.relabelled.positions, axis=0)
 
     @cached_property
     def relabelled(self) -> Relabelled:
@@ -97,8 +102,8 @@ class Result:
             "samples": list(self.data.samples),
             "left_out": int((self.data.roster != "").sum()),
             "input": list(self.data.notes),
-            "likelihood": self.snapshot.target.description(),
-            "positions": self.snapshot.target.quantity,
+            "likelihood": self.snapshot.model.description(),
+            "positions": self.snapshot.model.quantity.value,
             "poor_fits": int(self.fit_check.flagged.sum()),
             "clusters": int(self.labels.max()),
             "p_clusters": {str(k): float(p) for k, p in counts.items()},

@@ -131,7 +131,8 @@ class Settings(param.Parameterized):
         default="fast",
         objects=["fast", "published"],
         label="Algorithm",
-        doc="dpscope's sampler, or the paper's. Both have the same posterior.",
+        doc="dpscope's sampler, or the paper's. They have one posterior for measurements, and for counts "
+        "where no extension is used and C is not reached.",
     )
     split_merge = param.Boolean(
         default=True, label="Split-merge moves", doc="Propose to split and merge whole clusters."
@@ -143,6 +144,19 @@ class Settings(param.Parameterized):
         doc="Best expected adjusted Rand index (pear), or least expected variation of information (vi).",
     )
 
+    _frozen = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._frozen and not name.startswith("_"):
+            raise AttributeError(f"A run's settings are read-only. Use run.update({name}=...), or replace().")
+        super().__setattr__(name, value)
+
+    def frozen(self) -> "Settings":
+        """A read-only copy, for a run to hold."""
+        copy = self.replace()
+        copy._frozen = True
+        return copy
+
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.param if name != "name"}
 
@@ -152,7 +166,7 @@ class Settings(param.Parameterized):
         return changed | {"seed": self.seed}
 
     def replace(self, **changes: Any) -> "Settings":
-        """A copy with these changes, or an InputError that names the bad one."""
+        """A writable copy with these changes, or an InputError that names the bad one."""
         values = self.as_dict()
         copy = Settings(**values)
         for name, value in changes.items():
@@ -165,7 +179,7 @@ class Settings(param.Parameterized):
         return copy
 
     def resolved(self, data: "Data") -> "Settings":
-        """A copy with every default that depends on the data filled in."""
+        """A read-only copy with every default that depends on the data filled in."""
         counts = hasattr(data, "depth")
         model = self.model if self.model != "auto" else "binomial" if counts else "gaussian"
         if model == "binomial" and not counts:
@@ -176,7 +190,7 @@ class Settings(param.Parameterized):
             alpha_shape=self.alpha_shape or shape,
             alpha_rate=self.alpha_rate or rate,
             iterations=self.iterations or _default_iterations(model, data),
-        )
+        ).frozen()
 
 
 def _default_iterations(model: str, data: "Data") -> int:

@@ -11,7 +11,7 @@ from dashboard.learn.lessons import Lesson
 from dashboard.live import LiveTab
 from dashboard.session import Session
 from dashboard.theme import markup, text
-from sampler.posterior.walkthrough import Move, moves
+from sampler.runtime.walkthrough import Move, moves
 
 BOX = {
     "padding": "7px 4px 7px 12px",

@@ -19,8 +19,9 @@ from dashboard.tune.prior_plots import CountPrior, PriorDraws
 from dashboard.widgets import changing_menu
 from sampler.errors import InputError
 from sampler.formats.choices import counted
+from sampler.models.gaussian.model import GaussianModel
+from sampler.models.model import Model
 from sampler.runtime.snapshot import Snapshot
-from sampler.target import GaussianTarget, Target
 from sampler.tuning import prior
 from sampler.tuning.comparison import Outcome
 
@@ -74,49 +75,49 @@ class PriorView(View):
         self._scene = None
 
     def follow(self, snapshot: Snapshot, scene: Scene) -> None:
-        target, several = snapshot.target, len(scene.axes) > 1
+        model, several = snapshot.model, len(scene.axes) > 1
         if scene is not self._scene:
             self._scene, options = scene, {axis.name: axis for axis in scene.axes}
             self._across.param.update(options=options, value=scene.axes[0], visible=several)
             self._up.param.update(options=options, value=scene.axes[several], visible=several)
         axes = self._across.value, self._up.value if several else None
-        if (wanted := (target, target.description(), axes, self._seed)) != self._drawn:
+        if (wanted := (model, model.description(), axes, self._seed)) != self._drawn:
             self._drawn = wanted
-            self._draw_clusters(target, Plane(scene.values, scene.variances, *axes), scene.scale)
-        if (wanted_counts := (target, _number(self._fewest) or 0, _number(self._most) or 0)) != self._counted:
+            self._draw_clusters(model, Plane(scene.values, scene.variances, *axes), scene.scale)
+        if (wanted_counts := (model, _number(self._fewest) or 0, _number(self._most) or 0)) != self._counted:
             self._counted = wanted_counts
             self._draw_counts(*wanted_counts)
 
-    def _draw_counts(self, target: Target, fewest: float, most: float) -> None:
-        probabilities = prior.cluster_prior(target.data, **target.settings.as_dict())
+    def _draw_counts(self, model: Model, fewest: float, most: float) -> None:
+        probabilities = prior.cluster_prior(model.data, **model.settings.as_dict())
         # Just inside the tails that `expect_clusters` aims for, so that rounding does not widen the range.
         low, high, reach = prior.cluster_quantiles(
             probabilities, 1.1 * prior.TAIL, 1 - 1.1 * prior.TAIL, 0.99
         )
         asked = between(np.arange(1, len(probabilities) + 1), fewest, most)
         yours = f"It gives your {fewest:g} to {most:g} a probability of {probabilities[asked].sum():.0%}"
-        limit = "; K varies even with α all but fixed" * (target.settings.alpha_shape >= prior.SHAPES[1])
+        limit = "; K varies even with α all but fixed" * (model.settings.alpha_shape >= prior.SHAPES[1])
         self._counts.draw(probabilities, low, high, reach)
         self._expected.say(
             "Among {}, this prior expects <b>{}</b>, with probability {}{}. {}",
-            counted(len(target.data.ids), "item"),
+            counted(len(model.data.ids), "item"),
             f"{low} to " * (low < high) + counted(high, "cluster"),
             f"{probabilities[low - 1 : high].sum():.0%}",
             ", but its long tail lets the data find many more" * (reach > 5 * high),
             f"{yours}{limit}." * (1 <= fewest <= most and (low, high) != (fewest, most)),
         )
 
-    def _draw_clusters(self, target: Target, plane: Plane, scale: np.ndarray) -> None:
-        centres, spreads = (scale * each for each in prior.draw_clusters(target, DRAWN, self._seed))
-        beyond = self._draws.draw(plane, centres, spreads, target.limits)
+    def _draw_clusters(self, model: Model, plane: Plane, scale: np.ndarray) -> None:
+        centres, spreads = (scale * each for each in prior.draw_clusters(model, DRAWN, self._seed))
+        beyond = self._draws.draw(plane, centres, spreads, model.limits)
         unseen = f" {beyond} of their centres {'is' if beyond == 1 else 'are'} out of view." * bool(beyond)
         stacked = " Their heights mean nothing." * (plane.up is None)
         self._card.explain(
             f"{DRAWN} clusters from the prior, at 2 SD, over the data (grey).{stacked}{unseen}"
         )
-        self._width_row.visible = isinstance(target, GaussianTarget)
-        if isinstance(target, GaussianTarget):
-            width = f"{float(f'{prior.cluster_width(target, plane.across):.2g}'):g}"
+        self._width_row.visible = isinstance(model, GaussianModel)
+        if isinstance(model, GaussianModel):
+            width = f"{float(f'{prior.cluster_width(model, plane.across):.2g}'):g}"
             self._width.param.update(value=width, value_input=width)
             self._typical.say(
                 "A typical cluster has a standard deviation of <b>{}</b> along {}. "

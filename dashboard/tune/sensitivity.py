@@ -93,7 +93,7 @@ class SensitivityView(View):
                 self._map.lay_out(sweep.vary, sweep.cells)
             self._tables = task.result()
             self._show(sweep, snapshot.settings)
-        wanted = sweep.outcomes, self._reference, snapshot.target
+        wanted = sweep.outcomes, self._reference, snapshot.model
         rested = None not in sweep.outcomes or time.monotonic() - self._asked_at > REST_SECONDS
         if self._task is None and rested and wanted != self._asked:
             self._asked, self._asked_at = wanted, time.monotonic()

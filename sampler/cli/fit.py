@@ -126,7 +126,7 @@ def _follow(run: "Run", checkpoint: Path) -> None:
 
 
 def _summary(result: "Result") -> str:
-    sizes, likelihood = result.clusters["size"], result.snapshot.target.description()
+    sizes, likelihood = result.clusters["size"], result.snapshot.model.description()
     shown = ", ".join(map(str, sizes.iloc[:12])) + (", ..." if len(sizes) > 12 else "")
     found = f"1 cluster, of size {shown}" if len(sizes) == 1 else f"{len(sizes)} clusters, of sizes {shown}"
     return (

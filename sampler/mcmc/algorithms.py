@@ -4,7 +4,7 @@ An iteration depends only on the labels, the positions, alpha and the sticks tha
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -13,12 +13,13 @@ from sampler.mcmc.moves.allocation import allocate, allocate_to_sticks
 from sampler.mcmc.moves.alpha import condition_on, escobar_west, log_gamma_variate
 from sampler.mcmc.moves.split_merge import Proposals, split_merge
 from sampler.mcmc.moves.sticks import break_sticks, redraw_stick_labels
-from sampler.mcmc.partition import Partition, clear_row, close_gaps, recount
+from sampler.mcmc.partition import Partition, close_gaps
 from sampler.models.concentration import Weights, draw_log_alpha
 from sampler.models.counts.binomial import Binomial
-from sampler.models.gaussian.normal import draw_latents
+from sampler.models.gaussian.normal import draw_latent_points
 from sampler.models.gaussian.student import Student
-from sampler.models.likelihood import Conjugate
+from sampler.models.likelihood import Conjugate, Likelihood
+from sampler.models.statistics import clear_row, recount
 from sampler.numerics.compiled import entry, kernel, with_methods
 
 
@@ -29,26 +30,30 @@ class Common(NamedTuple):
     prior: Weights
     proposals: Proposals
     log_alpha: np.ndarray  # one number
-    log_open: np.ndarray  # scratch: the prior's, given alpha
+    log_new_cluster: np.ndarray  # scratch: log alpha for each K below the cap
 
 
 @with_methods
 class Fast(NamedTuple):
     """The default for every likelihood. Alpha is integrated out, and drawn only to be recorded."""
 
-    model: Any
+    model: Likelihood
     common: Common
 
     def conjugate(self) -> Conjugate:
         return self.model.conjugate()
 
     def iterate(self, rng: Generator) -> None:
-        model, partition, log_open = self.model, self.common.partition, self.common.prior.log_open
+        model, partition, log_new_cluster = (
+            self.model,
+            self.common.partition,
+            self.common.prior.log_new_cluster,
+        )
         model.prepare(partition.labels, partition.clusters[0])
-        top = allocate(model, partition, log_open, rng)
-        model.settle(partition.labels, top, rng)
+        top = allocate(model, partition, log_new_cluster, rng)
+        model.draw_latents(partition.labels, top, rng)
         close_gaps(partition, model.conjugate().stats, top)
-        split_merge(model.conjugate(), partition, log_open, self.common.proposals, rng)
+        split_merge(model.conjugate(), partition, log_new_cluster, self.common.proposals, rng)
         _draw_positions(model.conjugate(), partition, partition.clusters[0], rng)
 
     def log_alpha(self, rng: Generator) -> float:
@@ -87,8 +92,8 @@ class StickBreaking(NamedTuple):
         allocate_to_sticks(model, partition, self.log_weights, rng)  # step 1
         close_gaps(partition, model.stats, slots)
         if common.proposals.number:  # step 4
-            condition_on(log_alpha, common.log_open)
-            split_merge(model, partition, common.log_open, common.proposals, rng)
+            condition_on(log_alpha, common.log_new_cluster)
+            split_merge(model, partition, common.log_new_cluster, common.proposals, rng)
             redraw_stick_labels(partition, math.exp(log_alpha), rng)
         _draw_positions(model, partition, partition.clusters[0], rng)  # step 3
 
@@ -108,10 +113,10 @@ class LatentGibbs(NamedTuple):
 
     def iterate(self, rng: Generator) -> None:
         model, common, partition = self.model, self.common, self.common.partition
-        draw_latents(model.latent, partition.labels, partition.clusters[0], rng)
-        model.follow(partition.sizes, partition.clusters[0])
-        condition_on(common.log_alpha[0], common.log_open)
-        close_gaps(partition, model.latent.stats, allocate(model, partition, common.log_open, rng))
+        draw_latent_points(model.latent, partition.labels, partition.clusters[0], rng)
+        model.tabulate(partition.sizes, partition.clusters[0])
+        condition_on(common.log_alpha[0], common.log_new_cluster)
+        close_gaps(partition, model.latent.stats, allocate(model, partition, common.log_new_cluster, rng))
         common.log_alpha[0] = escobar_west(common.prior, common.log_alpha[0], partition.clusters[0], rng)
         _draw_positions(model.latent, partition, partition.clusters[0], rng)
 
@@ -128,7 +133,7 @@ def _draw_positions(model: Conjugate, partition: Partition, clusters: int, rng: 
 @entry
 def sample(
     algorithm: Algorithm,
-    counted: bool,
+    statistics_are_current: bool,
     gaps: np.ndarray,
     trace: np.ndarray,
     labels: np.ndarray,
@@ -137,12 +142,11 @@ def sample(
 ) -> None:
     """Run `gaps[0]` iterations and record a draw, and so on. Nothing is recorded after the last gap.
 
-    `counted` says that the statistics are those of the labels.
     A draw is a row of `trace`, a row of `labels`, and the next K rows of `positions`.
     """
     model, partition = algorithm.conjugate(), algorithm.common.partition
     items, row = len(partition.labels), 0
-    if not counted:
+    if not statistics_are_current:
         recount(model, partition.labels, partition.clusters[0])
     for draw in range(len(gaps)):
         for _ in range(gaps[draw]):

@@ -8,9 +8,9 @@ from scipy.cluster.vq import vq
 
 from sampler.mcmc.algorithms import Algorithm, StickBreaking, sample
 from sampler.mcmc.draws import TRACE, Draws
-from sampler.mcmc.state import State
+from sampler.mcmc.state import State, first_state
+from sampler.models.model import Model
 from sampler.settings import Settings
-from sampler.target import Target
 
 HISTORY_BUDGET = 2048
 
@@ -32,11 +32,11 @@ class Chain:
     draws: Draws  # those since `start` until the first one after burn-in arrives
 
     @classmethod
-    def first(cls, target: Target, number: int) -> "Chain":
-        rng = np.random.default_rng([target.settings.seed, number])
-        state = target.first_state(rng)
+    def first(cls, model: Model, number: int) -> "Chain":
+        rng = np.random.default_rng([model.settings.seed, number])
+        state = first_state(model, rng)
         history = Draws.empty(0, 1, 0, (0, state.positions.shape[2]))
-        return cls(state, dict(rng.bit_generator.state), 0, 0, 0, 0, history, history).under(target.settings)
+        return cls(state, dict(rng.bit_generator.state), 0, 0, 0, 0, history, history).under(model.settings)
 
     @property
     def trace(self) -> np.recarray:
@@ -57,12 +57,12 @@ class Chain:
             draws=self._no_draws(self.iteration, 1),
         )
 
-    def over(self, target: Target) -> "Chain":
+    def on_edited_data(self, model: Model) -> "Chain":
         """As `under`, for edited data. Appended items start in the nearest cluster."""
         state = self.state
-        joining = vq(target.points()[len(state.labels) :], state.positions[:, 0])[0]
+        joining = vq(model.points()[len(state.labels) :], state.positions[:, 0])[0]
         labels = np.r_[state.labels, joining].astype(np.uint8)
-        return replace(self, state=replace(state, labels=labels)).under(target.settings)
+        return replace(self, state=replace(state, labels=labels)).under(model.settings)
 
     def advanced(self, algorithm: Algorithm, thin: int | None, most: int) -> "Chain":
         """Run up to `most` iterations, stopping early wherever the rule for recording changes."""

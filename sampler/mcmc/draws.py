@@ -1,6 +1,7 @@
 """Draws kept within a fixed budget."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,26 @@ TRACE = np.dtype(
     [("iteration", np.int64), ("clusters", np.int64)]
     + [(name, np.float64) for name in ("alpha", "log_alpha", "log_posterior", "entropy")]
 )
+
+
+class _Room:
+    """Memory with space to spare, so that adding draws does not copy the earlier ones.
+
+    Successive `Draws` are ever longer views of it. Each stretch is handed out once, so that two chains that
+    go on from the same draws never write to the same place.
+    """
+
+    _lock = threading.Lock()
+
+    def __init__(self, like: np.ndarray, size: int) -> None:
+        self.memory, self._used = np.empty((size, *like.shape[1:]), like.dtype), 0
+
+    def claim(self, start: int, end: int) -> bool:
+        with self._lock:
+            free = start == self._used and end <= len(self.memory)
+            if free:
+                self._used = end
+            return free
 
 
 @dataclass(frozen=True)
@@ -20,6 +41,7 @@ class Draws:
     trace: np.ndarray  # draw
     labels: np.ndarray  # draw x item
     positions: np.ndarray  # K rows for each draw in turn x kind of parameter x sample
+    rooms: tuple[_Room | None, ...] = field(default=(None, None, None), repr=False, compare=False)
 
     @classmethod
     def empty(cls, origin: int, stride: int, items: int, position_shape: tuple[int, ...]) -> "Draws":
@@ -50,20 +72,23 @@ class Draws:
         """With those of the new draws that fall on the stride. Labels and positions are cut to this width."""
         keep = (new.trace["iteration"] - self.origin) % self.stride == 0
         rows = np.repeat(keep, new.trace["clusters"])
-        return Draws(
-            self.origin,
-            self.stride,
-            _append(self.trace, new.trace[keep]),
-            _append(self.labels, new.labels[keep, : self.labels.shape[1]]),
-            _append(self.positions, new.positions[: len(rows)][rows, : self.positions.shape[1]]),
+        added = (
+            new.trace[keep],
+            new.labels[keep, : self.labels.shape[1]],
+            new.positions[: len(rows)][rows, : self.positions.shape[1]],
         )
+        held = self.trace, self.labels, self.positions
+        (trace, labels, positions), rooms = zip(*map(_append, held, added, self.rooms), strict=True)
+        return Draws(self.origin, self.stride, trace, labels, positions, rooms)
 
 
-def _append(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """A longer view of the same memory where there is room, so that readers of `old` need no copy."""
-    size, memory = len(old) + len(new), old.base
-    if not isinstance(memory, np.ndarray) or len(memory) < size:
-        memory = np.empty((4 * size, *old.shape[1:]), old.dtype)
-        memory[: len(old)] = old
-    memory[len(old) : size] = new
-    return memory[:size]
+def _append(old: np.ndarray, new: np.ndarray, room: _Room | None) -> tuple[np.ndarray, _Room]:
+    size = len(old) + len(new)
+    if room is None or not room.claim(len(old), size):
+        room = _Room(old, 4 * size)
+        room.claim(0, size)
+        room.memory[: len(old)] = old
+    room.memory[len(old) : size] = new
+    joined = room.memory[:size]
+    joined.flags.writeable = False
+    return joined, room

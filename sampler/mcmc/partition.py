@@ -5,14 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from sampler.models.likelihood import Conjugate
-from sampler.numerics.compiled import inline, kernel, signed
-from sampler.numerics.lanes import WIDTH, aligned, load, spread, store
+from sampler.models.statistics import copy_row
+from sampler.numerics.compiled import kernel
+from sampler.numerics.lanes import aligned
 
-SPARE_ROWS = 4
-"""The last rows of a model's statistics hold proposed clusters."""
-HAND = 16
-"""The most items that split-merge weighs at once."""
+BLOCK = 16
+"""The most items whose odds split-merge works out together."""
 
 
 class Partition(NamedTuple):
@@ -24,10 +22,10 @@ class Partition(NamedTuple):
     sticks: np.ndarray  # C: each cluster's stick, for stick-breaking alone
     log_gammas: np.ndarray  # log Gamma(n) for n up to N
     weights: np.ndarray  # scratch, C
-    peaks: np.ndarray  # scratch, N
-    members: np.ndarray  # scratch, N + 1
-    sides: np.ndarray  # scratch, N
-    odds: np.ndarray  # scratch, HAND
+    peaks: np.ndarray  # N: each item's best score in an earlier sweep
+    members: np.ndarray  # scratch, N + 1: the items in a split or merge
+    sides: np.ndarray  # scratch, N: the side of the split that each of those is on
+    odds: np.ndarray  # scratch, BLOCK
 
     @classmethod
     def empty(cls, items: int, slots: int) -> "Partition":
@@ -41,35 +39,8 @@ class Partition(NamedTuple):
             peaks=np.zeros(items),
             members=np.zeros(items + 1, np.uint32),
             sides=np.zeros(items, np.uint8),
-            odds=aligned(HAND),
+            odds=aligned(BLOCK),
         )
-
-
-@inline
-def clear_row(stats: np.ndarray, row: int) -> None:
-    for column in range(0, stats.shape[1], WIDTH):
-        store(stats, (row, column), spread(0.0))
-
-
-@inline
-def copy_row(stats: np.ndarray, source: int, target: int) -> None:
-    for column in range(0, stats.shape[1], WIDTH):
-        store(stats, (target, column), load(stats, (source, column)))
-
-
-@inline
-def sum_rows(stats: np.ndarray, first: int, second: int, target: int) -> None:
-    for column in range(0, stats.shape[1], WIDTH):
-        store(stats, (target, column), load(stats, (first, column)) + load(stats, (second, column)))
-
-
-@kernel
-def recount(model: Conjugate, labels: np.ndarray, slots: int) -> None:
-    """Rebuild the sufficient statistics from the labels."""
-    for cluster in range(slots):
-        clear_row(model.stats, cluster)
-    for item in range(len(labels)):
-        model.add(signed(labels[item]), item, 1.0)
 
 
 @kernel

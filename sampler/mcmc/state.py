@@ -7,6 +7,8 @@ from numpy.random import Generator
 from scipy.cluster.vq import vq
 from scipy.spatial.distance import pdist, squareform
 
+from sampler.models.model import Model
+
 
 @dataclass(frozen=True)
 class State:
@@ -41,6 +43,12 @@ class State:
         fits = self.sticks.max() < max_clusters
         sticks = self.sticks if fits else np.arange(len(positions))
         return replace(self, labels=labels, positions=positions, sticks=sticks)
+
+
+def first_state(model: Model, rng: Generator) -> State:
+    clusters = max(1, min(int(0.8 * model.settings.max_clusters), len(model.data.ids) // 2))
+    labels, centres = overcluster(model.points(), clusters, rng)
+    return State(labels, model.positions_at(centres), np.arange(len(centres)), np.empty(0))
 
 
 def overcluster(points: np.ndarray, clusters: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -22,7 +22,7 @@ class Weights(NamedTuple):
     shape: float
     rate: float
     log_v: np.ndarray
-    log_open: np.ndarray  # log(V(K + 1) / V(K)), which takes the place of log alpha in the moves
+    log_new_cluster: np.ndarray  # log(V(K + 1) / V(K)), which takes the place of log alpha in the moves
     envelopes: np.ndarray  # log alpha's mode, the log integrand there, a width, and its falls at +-width
 
 
@@ -31,12 +31,12 @@ class Concentration:
 
     def __init__(self, items: int, shape: float, rate: float, max_clusters: int) -> None:
         self.most = min(items, max_clusters)
-        log_v, log_open = np.full((2, max_clusters + 1), -np.inf)
+        log_v, log_new_cluster = np.full((2, max_clusters + 1), -np.inf)
         self.weights = Weights(
-            items, float(shape), float(rate), log_v, log_open, np.zeros((max_clusters + 1, 5))
+            items, float(shape), float(rate), log_v, log_new_cluster, np.zeros((max_clusters + 1, 5))
         )
         _integrate(self.weights, self.most)
-        log_open[: self.most] = np.r_[0, np.diff(log_v[1 : self.most + 1])]
+        log_new_cluster[: self.most] = np.r_[0, np.diff(log_v[1 : self.most + 1])]
 
     def cluster_prior(self) -> np.ndarray:
         """P(K = k) at index k - 1."""

@@ -11,12 +11,12 @@ import numpy as np
 from numba import njit, typeof, types
 from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
 
+from sampler import hooks
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-# Without numba's runtime a kernel cannot allocate, and does not count references to its arrays,
-# which would cost more than the arithmetic in the small functions here.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", **hooks.WITHOUT_RUNTIME}
 _INLINE = {"forceinline": True, **_OPTIONS}
 _METHODS: set[str] = set()
 _SOURCES = hashlib.sha1(
@@ -35,8 +35,8 @@ unsigned: Callable[[Any], Any] = np.uintp
 
 def entry(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
-    # numba checks only this function's own file for changes, but it names the cache after the function.
-    function.__qualname__ += f"_{_SOURCES}"
+    # numba checks only this function's own file for changes, not the files of the kernels that it calls.
+    hooks.add_to_cache_key(function, _SOURCES)
     compiled = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # Neither the package nor the home folder can be written to.
         compiled.enable_caching()
@@ -61,10 +61,10 @@ register_model(_WithMethods)(models.TupleModel)
 
 
 def with_methods(cls: Class) -> Class:
-    """Let compiled code call a NamedTuple's methods. They are chosen at compile time, and inlined."""
+    """Let compiled code call a NamedTuple's methods, inherited ones included. They are inlined."""
     typeof_impl.register(cls)(lambda value, _: _WithMethods(tuple(map(typeof, value)), cls))
-    for name, function in vars(cls).items():
-        if inspect.isfunction(function) and not name.startswith("_") and name not in _METHODS:
+    for name, function in inspect.getmembers(cls, inspect.isfunction):
+        if not name.startswith("_") and name not in _METHODS:
             _METHODS.add(name)
             _declare(name, inspect.signature(function))
     return cls

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from sampler import hooks
 
 WIDTH = 8
 Lanes = Any
@@ -89,11 +90,11 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array_type, index_type = signature.args[:2]
     array = context.make_array(array_type)(context, builder, values[0])
     if isinstance(index_type, types.BaseTuple):
-        parts = zip(cgutils.unpack_tuple(builder, values[1]), index_type, strict=True)
+        parts = zip(hooks.unpack_tuple(builder, values[1]), index_type, strict=True)
     else:
         parts = zip([values[1]], [index_type], strict=True)
     index = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
-    pointer = cgutils.get_item_pointer(context, builder, array_type, array, index)
+    pointer = hooks.element_pointer(context, builder, array_type, array, index)
     return builder.bitcast(
         pointer, ir.VectorType(context.get_data_type(array_type.dtype), WIDTH).as_pointer()
     )
@@ -123,7 +124,7 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def spread(_: Any, number: Any) -> Any:
+def broadcast(_: Any, number: Any) -> Any:
     """The number in every lane."""
     return _LANES(number), _lowering(lambda builder, lanes: lanes)
 
@@ -212,6 +213,6 @@ def exponent_of(_: Any, positive: Any) -> Any:
 def sqrt(_: Any, lanes: Any) -> Any:
     def emit(builder: Any, lanes: Any) -> Any:
         kind = ir.FunctionType(_FLOATS, [_FLOATS])
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.sqrt.v8f64"), [lanes])
+        return builder.call(hooks.declare_llvm_function(builder.module, kind, "llvm.sqrt.v8f64"), [lanes])
 
     return _LANES(_LANES), _lowering(emit)

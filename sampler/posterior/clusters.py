@@ -41,9 +41,9 @@ def intervals(draws: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarra
 
 def cluster_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled, fit: Fit) -> pd.DataFrame:
     """Each cluster's size, its posterior mean and 95% interval in each sample, and its spread."""
-    centres, sizes = snapshot.target.centres(relabelled.positions), np.bincount(labels)
+    centres, sizes = snapshot.model.centres(relabelled.positions), np.bincount(labels)
     figures = np.stack(
-        [centres.mean(axis=0, dtype=float), *intervals(centres, snapshot.target.limits)], axis=2
+        [centres.mean(axis=0, dtype=float), *intervals(centres, snapshot.model.limits)], axis=2
     )
     head = pd.DataFrame({"cluster": np.arange(1, len(sizes) + 1), "size": sizes})
     tail = pd.DataFrame({"observed_spread": fit.observed_spreads, "expected_spread": fit.expected_spreads})

@@ -1,6 +1,6 @@
 """One partition to stand for the posterior.
 
-Both losses depend on a candidate through sums of f(count): over its clusters, and over the cells of its
+Both losses depend on a candidate through sums of f(count): over its clusters, and over the entries of its
 contingency tables with the draws. f counts pairs for PEAR (Fritsch and Ickstadt 2009), and is n log n for
 the variation of information. So no N x N matrix is needed to judge a candidate.
 """
@@ -14,7 +14,7 @@ from sampler.posterior.matching import adjusted_rand, by_size, contingency, pair
 from sampler.posterior.similarity import dendrogram
 
 MAX_TREE_ITEMS = 2000
-CELL_BUDGET = 5_000_000
+LABEL_BUDGET = 5_000_000
 """Draws x items that a candidate is judged on."""
 
 
@@ -23,13 +23,13 @@ class ExpectedLoss:
 
     def __init__(self, draws: np.ndarray, loss: str) -> None:
         self.items, self.loss = draws.shape[1], loss
-        self.draws = np.ascontiguousarray(draws[:: max(1, len(draws) // max(CELL_BUDGET // self.items, 50))])
+        self.draws = np.ascontiguousarray(draws[:: max(1, len(draws) // max(LABEL_BUDGET // self.items, 50))])
         counts = np.arange(self.items + 2.0)
         self.f = pairs(counts) if loss == "pear" else xlogy(counts, counts)
-        self.theirs = self._cells(contingency(np.zeros(self.items), self.draws))
+        self.theirs = self._mean_sum(contingency(np.zeros(self.items), self.draws))
 
     def __call__(self, labels: np.ndarray) -> float:
-        both = self._cells(contingency(labels, self.draws))
+        both = self._mean_sum(contingency(labels, self.draws))
         return float(self.from_sums(np.array(both), self.f[np.bincount(labels)].sum()))
 
     def from_sums(self, both: np.ndarray, ours: np.ndarray) -> np.ndarray:
@@ -37,7 +37,7 @@ class ExpectedLoss:
             return 1 - adjusted_rand(both, ours, self.theirs, self.items)
         return (ours + self.theirs - 2 * both) / self.items
 
-    def _cells(self, tables: np.ndarray) -> float:
+    def _mean_sum(self, tables: np.ndarray) -> float:
         return _sum_over(self.f, tables.ravel()) / len(tables)
 
     def refined(self, labels: np.ndarray) -> np.ndarray:
@@ -46,7 +46,7 @@ class ExpectedLoss:
         by_item = np.ascontiguousarray(self.draws.T)
         for _ in range(5):
             tables, sizes = contingency(labels, self.draws), np.bincount(labels)
-            both, ours = self._cells(tables), self.f[sizes].sum()
+            both, ours = self._mean_sum(tables), self.f[sizes].sum()
             here, more_both, more_ours = self.from_sums(
                 both + np.array([0, 1, 0]), ours + np.array([0, 0, 1])
             )
@@ -79,7 +79,7 @@ def _reassign(
     table_steps: np.ndarray,
     gains: np.ndarray,
 ) -> int:
-    """One pass. steps[n] = f(n + 1) - f(n). Joining gains the cells' steps and pays for the size's."""
+    """One pass. steps[n] = f(n + 1) - f(n). Joining gains the tables' steps and costs the size's."""
     moved = 0
     for item in range(len(labels)):
         own = signed(labels[item])
@@ -99,9 +99,9 @@ def _reassign(
             for cluster, change in ((own, -1), (best, 1)):
                 sizes[cluster] += change
                 for draw in range(len(tables)):
-                    cell = (draw, signed(by_item[item, draw]), cluster)
-                    tables[cell] += change
-                    table_steps[cell] = steps[tables[cell]]
+                    place = (draw, signed(by_item[item, draw]), cluster)
+                    tables[place] += change
+                    table_steps[place] = steps[tables[place]]
             labels[item] = best
             moved += 1
     return moved

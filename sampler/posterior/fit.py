@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.data import Data
-from sampler.target import Target
+from sampler.models.model import Model
 
 POOR_FIT = 0.05
 """The chance that data from the model have any item flagged."""
@@ -26,23 +26,23 @@ class Fit(NamedTuple):
         return self.observed_spreads > TOO_WIDE * self.expected_spreads
 
 
-def check(target: Target, labels: np.ndarray, positions: np.ndarray) -> Fit:
+def check(model: Model, labels: np.ndarray, positions: np.ndarray) -> Fit:
     """From labels that count from 0, and one position for each cluster."""
-    values, samples = target.data.values, target.data.samples
+    values, samples = model.data.values, model.data.samples
     measured = ~np.isnan(values)
-    means, deviations = target.predicted(positions[labels])
-    tails = target.tails(means, deviations)
-    flagged = tails.min(axis=1) < POOR_FIT / measured.sum()
+    means, deviations = model.predicted(positions[labels])
+    p_values = model.p_values(means, deviations)
+    flagged = p_values.min(axis=1) < POOR_FIT / measured.sum()
 
     notes = np.where(measured.any(axis=1), "", "not measured in any sample").astype(object)
-    for i, j in zip(np.flatnonzero(flagged), tails[flagged].argmin(axis=1), strict=True):
+    for i, j in zip(np.flatnonzero(flagged), p_values[flagged].argmin(axis=1), strict=True):
         notes[i] = f"fits its cluster badly in {samples[j]}: {values[i, j]:.3g} against {means[i, j]:.3g}"
 
-    sizes, cells = np.bincount(labels), np.bincount(labels, measured.sum(axis=1))
+    sizes, entries = np.bincount(labels), np.bincount(labels, measured.sum(axis=1))
 
     def root_mean_square(table: np.ndarray) -> np.ndarray:
         unit = np.nanmax(abs(table)) or 1  # Squares of the values themselves could overflow.
-        return unit * np.sqrt(np.bincount(labels, np.nansum((table / unit) ** 2, axis=1)) / cells)
+        return unit * np.sqrt(np.bincount(labels, np.nansum((table / unit) ** 2, axis=1)) / entries)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         observed = np.where(

@@ -12,7 +12,8 @@ from sampler.posterior.similarity import dendrogram, similarity
 from sampler.runtime.snapshot import Snapshot
 
 PSM_DRAWS = 1000
-LATENT_CELLS = 100_000
+LATENT_BUDGET = 100_000
+"""Draws x items x samples that the latent positions are averaged over."""
 
 
 class Frame(NamedTuple):
@@ -37,7 +38,7 @@ class Tracker:
         self.subset, self._items = _stratified(data, subset_size), len(data.ids)
         self._colours: np.ndarray | None = None
 
-    def take_over(self, earlier: "Tracker") -> None:
+    def continue_from(self, earlier: "Tracker") -> None:
         """Keep the clusters' ids through an edit. An added item counts for the cluster of the one before."""
         if earlier._colours is not None:
             self._colours = np.pad(earlier._colours, (0, self._items - len(earlier._colours)), "edge")
@@ -48,12 +49,12 @@ class Tracker:
         return self._ids(labels)[labels]
 
     def frame(self, snapshot: Snapshot) -> Frame:
-        state, target, subset = snapshot.chains[0].state, snapshot.target, self.subset
+        state, model, subset = snapshot.chains[0].state, snapshot.model, self.subset
         ids = self._ids(state.labels)
         self._colours = ids[state.labels]
         if len(snapshot.kept(1)[0]):
             draws = np.concatenate(snapshot.kept_labels(PSM_DRAWS // len(snapshot.chains), subset))
-            few = max(10, LATENT_CELLS // (len(subset) * snapshot.data.shape[1] * len(snapshot.chains)))
+            few = max(10, LATENT_BUDGET // (len(subset) * snapshot.data.shape[1] * len(snapshot.chains)))
             held = np.concatenate(snapshot.positions_of(snapshot.kept_labels(few, subset), few))
         else:
             draws = state.labels[None, subset]
@@ -64,13 +65,13 @@ class Tracker:
             colours=self._colours,
             clusters=ids,
             sizes=state.sizes,
-            positions=target.centres(state.positions),
-            spreads=target.spreads(state.positions),
+            positions=model.centres(state.positions),
+            spreads=model.spreads(state.positions),
             subset=subset,
             psm=psm,
             linkage=tree,
             order=np.zeros(1, int) if tree is None else leaves_list(tree),
-            latents=target.latents(held, subset).mean(axis=0),
+            latents=model.latents(held, subset).mean(axis=0),
         )
 
     def _ids(self, labels: np.ndarray) -> np.ndarray:

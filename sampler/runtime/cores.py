@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+BATCH_SECONDS = 0.05
+"""How long a chain keeps a core before it looks up to see whether it should go on."""
 
 _queue: threading.Lock
 _free: threading.Semaphore

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from sampler import hooks
 from sampler.data import Data
 from sampler.errors import InputError
 from sampler.result import Result
@@ -19,9 +20,8 @@ THREADS = ThreadPoolExecutor(max(2, CORES // 2), "dpscope-job")
 """The default executor, for the whole process. A fit's chains, usually two, have their own threads."""
 CONNECT_SECONDS = 10
 
-# Python waits for an executor's queue before it exits, and before it calls `atexit`'s functions.
 _EXITING = threading.Event()
-threading._register_atexit(_EXITING.set)  # type: ignore[attr-defined]
+hooks.before_joining_threads(_EXITING.set)
 
 
 @dataclass(frozen=True)

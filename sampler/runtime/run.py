@@ -1,4 +1,4 @@
-"""Chains in background threads."""
+"""Selection, and then the chains, in background threads."""
 
 import os
 import threading
@@ -14,15 +14,21 @@ from sampler.formats.text.source import File
 from sampler.formats.write.folder import write_files
 from sampler.mcmc.algorithms import Algorithm
 from sampler.mcmc.chain import Chain
+from sampler.mcmc.workspace import workspace
+from sampler.models.model import Model
 from sampler.result import Result
-from sampler.runtime.cores import core
+from sampler.runtime.cores import BATCH_SECONDS, core
 from sampler.runtime.snapshot import Change, Snapshot, Status
+from sampler.selection import propose, settle
 from sampler.settings import RESTARTING, Settings
-from sampler.target import Learnt, Target, target_for
 
-BATCH_SECONDS = 0.05
 NOTICEABLE_SECONDS = 0.1
-MAX_KEPT_BYTES = 4 * 10**9
+SELECTOR = -1
+"""The number of the thread that finishes the selection. The chains' threads count from 0."""
+
+
+class _Abandoned(Exception):
+    """Ends a selection that the run has no use for any more."""
 
 
 class Run:
@@ -32,7 +38,7 @@ class Run:
     changes take effect at once, and the result does not depend on when a batch ended.
     """
 
-    _target: Target
+    _model: Model
     _chains: list[Chain]
     _changes: tuple[Change, ...]
     _limits: list[int]  # the iteration that each chain may reach while paused
@@ -50,14 +56,14 @@ class Run:
         self._changed = threading.Condition()
         self._threads: dict[int, threading.Thread] = {}
         self._preparing: dict[int, float] = {}  # since when
-        self._asked, self._pace, self._paused, self._stopped = settings, pace, paused, False
+        self._asked, self._pace, self._paused, self._stopped = settings.frozen(), pace, paused, False
         self._error: Exception | None = None
-        self._rate = 0.0
+        self._rate = self._selection_progress = 0.0
         with self._changed:
             if saved is None:
-                self._begin(checked_target(data, settings))
+                self._begin(propose(data, settings))
             else:
-                self._target, self._chains, self._changes = saved.target, list(saved.chains), saved.changes
+                self._model, self._chains, self._changes = saved.model, list(saved.chains), saved.changes
                 self._seconds = [saved.sampling_seconds] * len(saved.chains)
                 self._hold()
 
@@ -78,7 +84,17 @@ class Run:
             error = f"{type(self._error).__name__}: {self._error}" if self._error else None
             rate = self._rate if status == "running" else 0.0
             chains, seconds = tuple(self._chains), max(self._seconds)
-            return Snapshot(self._target, self._asked, chains, self._changes, status, error, rate, seconds)
+            return Snapshot(
+                self._model,
+                self._asked,
+                chains,
+                self._changes,
+                status,
+                error,
+                rate,
+                seconds,
+                self._selection_progress,
+            )
 
     def pause(self) -> None:
         with self._changed:
@@ -107,7 +123,7 @@ class Run:
     def restart(self) -> None:
         with self._changed:
             self._stopped, self._error = False, None
-            self._begin(self._target)
+            self._begin(self._model)
 
     def update(self, **settings: Any) -> None:
         """Change settings. The chains keep their state unless one of `settings.RESTARTING` changes.
@@ -116,32 +132,34 @@ class Run:
         fresh burn-in, so that no summary mixes two posteriors.
         """
         with self._changed:
-            asked = self._asked.replace(**settings)
-            target = checked_target(self._target.data, asked, self._target.learnt)
-            old, new = self._target.settings.as_dict(), target.settings.as_dict()
+            asked = self._asked.replace(**settings).frozen()
+            model = propose(self._model.data, asked, self._model.selection)
+            if model.selection is self._model.selection:
+                model = self._model.with_settings(model.settings)
+            old, new = self._model.settings.as_dict(), model.settings.as_dict()
             changed = {name: value for name, value in new.items() if value != old[name]}
             self._asked = asked
             if changed.keys() & RESTARTING:
-                self._begin(target)
+                self._begin(model)
             elif changed:
                 if changed.keys() <= {"iterations", "loss"} and new["iterations"] >= old["iterations"]:
                     self._chains = [replace(c, end=c.start + new["iterations"]) for c in self._chains]
                 else:
-                    self._chains = [chain.under(target.settings) for chain in self._chains]
+                    self._chains = [chain.under(model.settings) for chain in self._chains]
                 self._changes += (Change(changed, tuple(chain.iteration for chain in self._chains)),)
-                self._target = target
+                self._model = model
                 self._wake()
 
     def edit(self, data: Data) -> None:
         """Go on with items changed or appended, holding the priors that were taken from the first data."""
         with self._changed:
-            old = self._target
+            old = self._model
             if type(data) is not type(old.data) or not data.samples.equals(old.data.samples):
                 raise InputError("Edited data must be of the same kind, with the same samples.")
             if len(data.ids) < len(old.data.ids):
                 raise InputError("Items can be changed or appended, but not removed.")
-            self._target = target = target_for(data, old.settings, old.learnt)
-            self._chains = [chain.over(target) for chain in self._chains]
+            self._model = model = propose(data, old.settings, old.selection)
+            self._chains = [chain.on_edited_data(model) for chain in self._chains]
             self._changes += (Change({"data": "edited"}, tuple(c.iteration for c in self._chains)),)
             self._wake()
 
@@ -161,14 +179,17 @@ class Run:
         """Write the run as it is now to one file, which `load` opens. The chains are not disturbed."""
         write_files(Path(path).parent, {Path(path).name: to_bytes(self.snapshot())}, force)
 
-    def _begin(self, target: Target) -> None:
-        self._chains = [Chain.first(target, number) for number in range(target.settings.chains)]
-        self._target, self._seconds = target, [0.0] * len(self._chains)
+    def _begin(self, model: Model) -> None:
+        self._chains = [Chain.first(model, number) for number in range(model.settings.chains)]
+        self._model, self._seconds = model, [0.0] * len(self._chains)
         self._changes = ()
         self._hold()
 
     def _hold(self) -> None:
-        """Disown the batches under way, and let no paused chain go further."""
+        """Let no paused chain go further. A batch that is running now is thrown away when it returns.
+
+        A thread keeps its batch only if the chain that it started from is still the run's, so a copy will do.
+        """
         self._chains = [replace(chain) for chain in self._chains]
         self._limits = [chain.iteration for chain in self._chains]
         self._wake()
@@ -180,6 +201,8 @@ class Run:
             return "finished"
         if self._stopped:
             return "stopped"
+        if self._model.selection.pending and self._has_work():
+            return "selecting"
         if any(time.perf_counter() - since > NOTICEABLE_SECONDS for since in list(self._preparing.values())):
             return "compiling"
         return "paused" if self._paused else "running"
@@ -190,17 +213,27 @@ class Run:
         chain = self._chains[number]
         return (min(chain.end, self._limits[number]) if self._paused else chain.end) - chain.iteration
 
+    def _has_work(self) -> bool:
+        return any(self._remaining(number) > 0 for number in range(len(self._chains)))
+
     def _wake(self) -> None:
-        for number in range(len(self._chains)):
-            if number not in self._threads and self._remaining(number) > 0:
-                thread = threading.Thread(None, self._work, f"dpscope-chain-{number}", (number,), daemon=True)
-                self._threads[number] = thread
-                thread.start()
+        if self._model.selection.pending:
+            wanted = {SELECTOR: "dpscope-selection"} if self._has_work() else {}
+        else:
+            wanted = {n: f"dpscope-chain-{n}" for n in range(len(self._chains)) if self._remaining(n) > 0}
+        for number in sorted(wanted.keys() - self._threads.keys()):
+            self._threads[number] = threading.Thread(None, self._work, wanted[number], (number,), daemon=True)
+            self._threads[number].start()
         self._changed.notify_all()
 
     def _work(self, number: int) -> None:
         try:
-            self._sample(number)
+            if number == SELECTOR:
+                self._select()
+            else:
+                self._sample(number)
+        except _Abandoned:
+            pass
         except Exception as error:
             with self._changed:
                 self._error = error
@@ -210,26 +243,43 @@ class Run:
                 self._preparing.pop(number, None)
                 self._wake()
 
+    def _select(self) -> None:
+        proposed = self._model
+
+        def still_wanted() -> bool:
+            return self._model.selection is proposed.selection and self._model.data is proposed.data
+
+        def progress(share: float) -> None:
+            with self._changed:
+                if not (still_wanted() and self._has_work()):
+                    raise _Abandoned
+                self._selection_progress = share
+
+        settled = settle(proposed, progress)
+        with self._changed:
+            if still_wanted():
+                self._model, self._selection_progress = settled.with_settings(self._model.settings), 0.0
+
     def _sample(self, number: int) -> None:
-        workspace: tuple[Target, Algorithm] | None = None
+        prepared: tuple[Model, Algorithm] | None = None
         batch, last = 1, time.perf_counter()
         while True:
             with self._changed:
-                if (remaining := self._remaining(number)) <= 0:
+                if (remaining := self._remaining(number)) <= 0 or self._model.selection.pending:
                     return
                 if self._pace and not self._paused:
                     batch = min(batch, max(1, int(self._pace * BATCH_SECONDS)))
                     if (early := last + batch / self._pace - time.perf_counter()) > 0:
                         self._changed.wait(early)
                         continue
-                chain, target = self._chains[number], self._target
-            if workspace is None or workspace[0] is not target:
-                workspace, batch = (target, self._prepare(number, chain, target)), 1
+                chain, model = self._chains[number], self._model
+            if prepared is None or prepared[0] is not model:
+                prepared, batch = (model, self._prepare(number, chain, model)), 1
                 continue
 
             with core():
                 began = time.perf_counter()
-                after = chain.advanced(workspace[1], target.settings.thin, min(batch, remaining))
+                after = chain.advanced(prepared[1], model.settings.thin, min(batch, remaining))
                 seconds, made = time.perf_counter() - began, after.iteration - chain.iteration
             with self._changed:
                 if number < len(self._chains) and self._chains[number] is chain:
@@ -239,29 +289,13 @@ class Run:
                     self._rate = 0.8 * self._rate + 0.2 * rate if 0.5 < self._rate / rate < 2 else rate
             batch, last = max(1, min(8 * batch, int(made * BATCH_SECONDS / seconds))), began
 
-    def _prepare(self, number: int, chain: Chain, target: Target) -> Algorithm:
-        """Build a chain's arrays. At first use this also chooses the likelihood, and compiles it."""
+    def _prepare(self, number: int, chain: Chain, model: Model) -> Algorithm:
+        """Build a chain's arrays. At first use this also compiles the algorithm."""
         self._preparing[number] = time.perf_counter()
-        algorithm = target.workspace()
+        algorithm = workspace(model)
         chain.advanced(algorithm, None, 0)
         del self._preparing[number]
         return algorithm
-
-
-def checked_target(data: Data, asked: Settings, learnt: Learnt | None = None) -> Target:
-    settings = asked.resolved(data)
-    if settings.thin:
-        after_burn_in = settings.iterations - int(settings.burn_in * settings.iterations)
-        draws = after_burn_in // settings.thin
-        if not draws:
-            raise InputError(
-                f"thin is {settings.thin:,}, but only {after_burn_in:,} iterations follow burn-in."
-            )
-        if draws * settings.chains * (data.shape[0] + 100 * data.shape[1]) > MAX_KEPT_BYTES:
-            raise InputError(
-                f"{draws:,} draws a chain would need over 4 GB. Raise thin, or leave it automatic."
-            )
-    return target_for(data, settings, learnt)
 
 
 def start(data: Data, *, pace: float | None = None, paused: bool = False, **settings: Any) -> Run:

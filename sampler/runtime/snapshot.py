@@ -7,10 +7,10 @@ import numpy as np
 
 from sampler.data import Data
 from sampler.mcmc.chain import Chain
+from sampler.models.model import Model
 from sampler.settings import Settings
-from sampler.target import Target
 
-Status = Literal["compiling", "running", "paused", "finished", "stopped", "failed"]
+Status = Literal["selecting", "compiling", "running", "paused", "finished", "stopped", "failed"]
 
 
 class Change(NamedTuple):
@@ -23,22 +23,31 @@ class Change(NamedTuple):
 class Snapshot:
     """Nothing in it changes as the run goes on."""
 
-    target: Target
+    model: Model
     asked: Settings  # before the defaults were filled in
     chains: tuple[Chain, ...]
-    changes: tuple[Change, ...]
-    status: Status
-    error: str | None
-    rate: float  # iterations a second, for one chain
-    sampling_seconds: float
+    changes: tuple[Change, ...] = ()
+    status: Status = "paused"
+    error: str | None = None
+    rate: float = 0.0  # iterations a second, for one chain
+    sampling_seconds: float = 0.0
+    selection_progress: float = 0.0  # the share done, while selecting
+
+    @property
+    def preparing(self) -> bool:
+        return self.status in ("selecting", "compiling")
+
+    @property
+    def working(self) -> bool:
+        return self.preparing or self.status == "running"
 
     @property
     def data(self) -> Data:
-        return self.target.data
+        return self.model.data
 
     @property
     def settings(self) -> Settings:
-        return self.target.settings
+        return self.model.settings
 
     @property
     def progress(self) -> float:

@@ -1,1 +1,62 @@
-"""What is decided from the data before sampling."""
+"""What is decided from the data before sampling.
+
+`propose` is quick, and may leave the selection pending. `settle` finishes it, with pilot chains if need be.
+"""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from sampler.data import Counts, Data
+from sampler.errors import InputError
+from sampler.models.counts.model import CountsModel, CountsSelection
+from sampler.models.gaussian.model import GaussianModel, GaussianSelection
+from sampler.models.model import Model, Selection
+from sampler.selection import counts, gaussian
+from sampler.selection.pilot import Progress
+from sampler.settings import Settings
+
+MAX_KEPT_BYTES = 4 * 10**9
+
+_SETTLED: WeakKeyDictionary[Data, dict[tuple[Any, ...], CountsSelection]] = WeakKeyDictionary()
+"""Spares the fits of a sweep the same pilots. Neither data nor a selection can change, so none goes stale."""
+
+
+def propose(data: Data, asked: Settings, held: Selection | None = None) -> Model:
+    """Check the settings against the data, and give their model. A `held` selection stays if it applies."""
+    settings = asked.resolved(data)
+    _check_thinning(data, settings)
+    if settings.model == "gaussian":
+        if not (isinstance(held, GaussianSelection) and held.made_under == held.settings_of(settings)):
+            held = gaussian.select(data, settings)
+        return GaussianModel(data, settings, held)
+    assert isinstance(data, Counts)
+    if not (isinstance(held, CountsSelection) and held.made_under == held.settings_of(settings)):
+        held = counts.propose(data, settings)
+    return CountsModel(data, settings, held)
+
+
+def settle(model: Model, progress: Progress = lambda share: None) -> Model:
+    """The model to sample. `progress` is told the share done, and stops the work by raising an exception."""
+    if not model.selection.pending:
+        return model
+    assert isinstance(model, CountsModel)
+    known, key = _SETTLED.setdefault(model.data, {}), model.selection.made_under
+    if key not in known:
+        known[key] = counts.select(model, progress)
+    return CountsModel(model.data, model.settings, known[key])
+
+
+def select(data: Data, asked: Settings) -> Model:
+    """Both steps."""
+    return settle(propose(data, asked))
+
+
+def _check_thinning(data: Data, settings: Settings) -> None:
+    if not settings.thin:
+        return
+    after_burn_in = settings.iterations - int(settings.burn_in * settings.iterations)
+    draws = after_burn_in // settings.thin
+    if not draws:
+        raise InputError(f"thin is {settings.thin:,}, but only {after_burn_in:,} iterations follow burn-in.")
+    if draws * settings.chains * (data.shape[0] + 100 * data.shape[1]) > MAX_KEPT_BYTES:
+        raise InputError(f"{draws:,} draws a chain would need over 4 GB. Raise thin, or leave it automatic.")

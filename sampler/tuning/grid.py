@@ -12,7 +12,7 @@ from sampler.data import Data
 from sampler.errors import InputError
 from sampler.posterior.matching import ari
 from sampler.runtime.jobs import Failure, Jobs
-from sampler.runtime.run import checked_target
+from sampler.selection import propose
 from sampler.settings import Settings
 from sampler.tuning.comparison import Outcome
 from sampler.tuning.values import has_effect, spell
@@ -35,10 +35,8 @@ class Sweep:
     ) -> None:
         self.data, self.vary = data, {name: list(values) for name, values in vary.items()}
         self.cells = [dict(zip(self.vary, cell, strict=True)) for cell in product(*self.vary.values())]
-        learnt = checked_target(data, settings).learnt
-        asked = [
-            checked_target(data, settings.replace(**cell), learnt).settings for cell in ({}, *self.cells)
-        ]
+        held = propose(data, settings).selection
+        asked = [propose(data, settings.replace(**cell), held).settings for cell in ({}, *self.cells)]
         _check(self.vary, asked[1:])
         # The unvaried settings come first, and are fitted once even if they are also a cell.
         fits = [each.as_dict() for each in asked]

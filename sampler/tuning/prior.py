@@ -11,9 +11,12 @@ from scipy.special import gammaincinv
 from sampler.data import Data
 from sampler.errors import InputError
 from sampler.models.concentration import Concentration
+from sampler.models.counts.model import CountsModel
+from sampler.models.gaussian.model import GaussianModel
+from sampler.models.model import Model
 from sampler.posterior.projection import Axis
+from sampler.selection import propose
 from sampler.settings import Settings
-from sampler.target import CountsTarget, GaussianTarget, Target
 
 TAIL = 0.05
 """The prior probability left on each side of an expected range."""
@@ -31,19 +34,19 @@ def cluster_quantiles(probabilities: np.ndarray, *levels: float) -> list[int]:
     return [int(k) + 1 for k in np.searchsorted(probabilities.cumsum(), levels)]
 
 
-def draw_clusters(target: Target, number: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def draw_clusters(model: Model, number: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """Centres and standard deviations, number x M in the data's units, of clusters drawn from the prior.
 
     The draws invert distribution functions, so with one seed they move smoothly with the settings.
     """
-    rng, settings = np.random.default_rng(seed), target.settings
-    uniform = rng.random((number, target.data.shape[1]))
-    if isinstance(target, GaussianTarget):
+    rng, settings = np.random.default_rng(seed), model.settings
+    uniform = rng.random((number, model.data.shape[1]))
+    if isinstance(model, GaussianModel):
         rho2 = settings.beta0_scale / gammaincinv(settings.alpha0, uniform)
         positions = np.stack([rng.standard_normal(rho2.shape) * np.sqrt(rho2 / settings.kappa0), rho2], 1)
     else:
-        positions = uniform[:, None] ** (1 / cast(CountsTarget, target).prior_shape)
-    return target.centres(positions), target.spreads(positions)
+        positions = uniform[:, None] ** (1 / cast(CountsModel, model).selection.prior_shape)
+    return model.centres(positions), model.spreads(positions)
 
 
 def expect_clusters(data: Data, fewest: int, most: int, **settings: Any) -> dict[str, float]:
@@ -71,11 +74,11 @@ def expect_clusters(data: Data, fewest: int, most: int, **settings: Any) -> dict
     return {"alpha_shape": _rounded(shape), "alpha_rate": _rounded(rate_for(shape))}
 
 
-def cluster_width(target: GaussianTarget, along: Axis | None = None) -> float:
+def cluster_width(model: Model, along: Axis | None = None) -> float:
     """The prior median of a cluster's standard deviation: along an axis, or its root mean square."""
-    settings, samples = target.settings, target.data.shape[1]
+    settings, samples = model.settings, model.data.shape[1]
     rho2 = settings.beta0_scale / gammaincinv(settings.alpha0, 0.5)
-    spreads = target.spreads(np.full((2, samples), rho2))
+    spreads = model.spreads(np.full((2, samples), rho2))
     return math.hypot(*spreads * (samples**-0.5 if along is None else along.weights))
 
 
@@ -90,7 +93,7 @@ def expect_width(data: Data, width: float, along: Axis | None = None, **settings
         raise InputError(
             "Depth sets the width of clusters of read counts. Use model 'gaussian' to choose it."
         )
-    at_one = cluster_width(GaussianTarget(data, now.replace(beta0_scale=1.0)), along)
+    at_one = cluster_width(propose(data, now.replace(beta0_scale=1.0)), along)
     low, high = at_one * np.sqrt(Settings.param.beta0_scale.bounds)
     if not low <= width <= high:
         raise InputError(f"The width must be from {low:.3g} to {high:.3g} for these data, not {width:g}.")

@@ -8,7 +8,8 @@ import time
 
 import sampler
 from sampler.mcmc.chain import Chain
-from sampler.target import target_for
+from sampler.mcmc.workspace import workspace
+from sampler.selection import select
 from tests.conftest import SHARED
 
 DATA = SHARED / "data"
@@ -34,13 +35,13 @@ class TimedChain:
     """One chain in this thread, timed in CPU seconds from before its set-up. Compilation is not counted."""
 
     def __init__(self, data, **settings):
-        settings = sampler.Settings(**settings).resolved(data)
-        warm = target_for(data, settings)
+        settings = sampler.Settings(**settings)
+        warm = select(data, settings)
         data = copy.copy(data)  # The choice of likelihood is kept with the data, and has to be timed.
-        Chain.first(warm, 0).advanced(warm.workspace(), None, 0)
+        Chain.first(warm, 0).advanced(workspace(warm), None, 0)
         began = time.process_time()
-        self.target = target_for(data, settings)
-        self.chain, self.workspace = Chain.first(self.target, 0), self.target.workspace()
+        self.target = select(data, settings)
+        self.chain, self.workspace = Chain.first(self.target, 0), workspace(self.target)
         self.seconds = time.process_time() - began
 
     def run_to(self, iteration):

@@ -43,7 +43,7 @@ def test_an_added_point_stands_apart_when_precise_and_joins_in_when_vague(tab):
     assert company() > precise + 2
     after = tab.session.run.snapshot()
     assert after.data.variances[30].tolist() == [400, 400]
-    assert after.target.learnt == before.target.learnt
+    assert after.model.selection == before.model.selection
     assert after.chains[0].iteration == 1800
     editor.set_error(-1)
     assert "standard error must be" in tab.session.problem and editor.error == 20

@@ -24,7 +24,7 @@ class Pupil:
 
     def begin(self, name):
         in_own_loop(self.guide.begin(LESSONS[name]))
-        self.live.open(Scene(self.session.run.snapshot().target))
+        self.live.open(Scene(self.session.run.snapshot().model))
         self.live.aim(self.session.groups)
         return self
 

@@ -6,7 +6,8 @@ from scipy import stats
 
 import sampler
 from sampler.mcmc.chain import Chain
-from sampler.target import GaussianTarget, target_for
+from sampler.mcmc.workspace import workspace
+from sampler.selection import select
 
 ITEMS, SAMPLES, REPEATS = 40, 2, 250
 
@@ -33,11 +34,11 @@ def simulate(model, algorithm, seed):
     if model == "binomial":
         centres, depth = rng.uniform(size=shape), rng.integers(0, 12, (ITEMS, SAMPLES))
         data = sampler.Counts(rng.binomial(depth, centres[labels]), depth)
-        return target_for(data, settings.resolved(data)), alpha, np.array(labels), centres
+        return select(data, settings), alpha, np.array(labels), centres
     rho2 = 0.2 / rng.gamma(2, size=shape)
     centres, variances = rng.normal(0, np.sqrt(rho2 / 0.5)), rng.gamma(0.5, 0.3, (ITEMS, SAMPLES))
     data = sampler.Measurements(rng.normal(centres[labels], np.sqrt(rho2[labels] + variances)), variances)
-    target = GaussianTarget(data, settings.resolved(data))
+    target = select(data, settings)
     target.values, target.variances = (
         data.values,
         data.variances,
@@ -56,9 +57,9 @@ def test_ranks_are_uniform(model, algorithm):
     rng, ranks = np.random.default_rng(0), []
     for seed in range(REPEATS):
         target, alpha, labels, centres = simulate(model, algorithm, seed)
-        chain, workspace = Chain.first(target, 0), target.workspace()
+        chain, compiled = Chain.first(target, 0), workspace(target)
         while chain.iteration < chain.end:
-            chain = chain.advanced(workspace, 40, chain.end)
+            chain = chain.advanced(compiled, 40, chain.end)
         kept = chain.draws
         firsts = kept.positions[kept.offsets + kept.labels[:, 0], 0, 0]
         drawn = np.array(

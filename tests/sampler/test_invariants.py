@@ -6,7 +6,8 @@ from hypothesis.extra.numpy import arrays
 
 import sampler
 from sampler.mcmc.chain import Chain
-from sampler.target import target_for
+from sampler.mcmc.workspace import workspace
+from sampler.selection import select
 
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 algorithms = st.sampled_from(["fast", "published"])
@@ -38,23 +39,23 @@ def fractions(draw):
 
 
 def run_in_batches(data, batches, **options):
-    target = target_for(data, sampler.Settings(**options).resolved(data))
-    chain, workspace = Chain.first(target, 0), target.workspace()
+    target = select(data, sampler.Settings(**options))
+    chain, compiled = Chain.first(target, 0), workspace(target)
     while chain.iteration < chain.end:
-        chain = chain.advanced(workspace, None, batches[chain.iteration % len(batches)])
-    return chain, workspace
+        chain = chain.advanced(compiled, None, batches[chain.iteration % len(batches)])
+    return chain, compiled
 
 
 @quick
 @given(counts() | measurements(), algorithms, st.integers(1, 12))
 def test_statistics_match_a_recount(data, algorithm, cap):
-    chain, workspace = run_in_batches(
+    chain, compiled = run_in_batches(
         data, [50], iterations=50, algorithm=algorithm, max_clusters=cap, overdispersion="none"
     )
-    model, state = workspace.conjugate(), chain.state
+    model, state = compiled.conjugate(), chain.state
     sums = [model.features[state.labels == k].sum(axis=0) for k in range(state.clusters)]
     assert model.stats[: state.clusters] == pytest.approx(np.array(sums), rel=1e-9, abs=1e-9)
-    assert list(workspace.common.partition.sizes[: state.clusters]) == list(state.sizes)
+    assert list(compiled.common.partition.sizes[: state.clusters]) == list(state.sizes)
     assert state.sizes.min() > 0 and state.clusters <= cap
     assert all(np.isfinite(chain.trace[name]).all() for name in chain.trace.dtype.names)
 
@@ -86,9 +87,9 @@ def test_shift_and_scale_leave_the_gaussian_posterior_alone(data, algorithm, shi
 @quick
 @given(fractions(), st.sampled_from(["none", 1, 300, 10**7]))
 def test_sums_of_tables_match_a_recount_exactly(data, overdispersion):
-    chain, workspace = run_in_batches(data, [7], iterations=50, overdispersion=overdispersion)
-    model, state = workspace.conjugate(), chain.state
-    tables = model.table[model.cells].astype(float).reshape(len(data.ids), -1)
+    chain, compiled = run_in_batches(data, [7], iterations=50, overdispersion=overdispersion)
+    model, state = compiled.conjugate(), chain.state
+    tables = model.table[model.rows].astype(float).reshape(len(data.ids), -1)
     sums = [tables[state.labels == k].sum(axis=0) for k in range(state.clusters)]
     assert np.array_equal(model.stats[: state.clusters], sums)
     assert np.isfinite(chain.trace["log_posterior"]).all()

@@ -47,11 +47,13 @@ def test_every_input_item_comes_back_with_a_reason_or_a_flag():
     assert list(table.index[table["cluster"].isna()]) == [3]
 
 
-def test_a_stuck_run_is_not_called_converged():
-    data = simulate.tumour(items=5000).data
-    stuck, freed = (sampler.fit(data, iterations=200, split_merge=moves) for moves in (False, True))
-    assert stuck.trace["clusters"].quantile(0.05) > freed.trace["clusters"].quantile(0.95)
-    assert stuck.diagnostics.verdict in ("not converged", "chains disagree")
+def test_a_stuck_run_is_told_from_a_healthy_one():
+    example = simulate.tumour(items=40_000)
+    stuck = sampler.fit(example.data, iterations=200, split_merge=False)
+    healthy = sampler.fit(example.data, iterations=200)
+    assert ari(stuck.labels, example.truth) < 0.9 < ari(healthy.labels, example.truth)
+    assert stuck.diagnostics.verdict == "chains disagree" != healthy.diagnostics.verdict
+    assert sampler.fit(simulate.tumour().data, iterations=2000).diagnostics.verdict == "converged"
 
 
 def test_live_colours_survive_label_switching():

@@ -1,7 +1,6 @@
 """A result in the layouts that other tools read."""
 
 import json
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,8 @@ from sampler.errors import InputError
 from sampler.formats.write.folder import Files
 from sampler.formats.write.tsv import to_tsv
 from sampler.models.counts.genotypes import slopes
-
-if TYPE_CHECKING:
-    from sampler.result import Result
+from sampler.models.model import Quantity
+from sampler.result import Result
 
 NAMES = {
     "pyclone": ("pyclone_input.tsv", "pyclone_results.tsv"),
@@ -33,29 +31,29 @@ def check(layout: str, data: Data) -> None:
         )
 
 
-def export(result: "Result", layout: str) -> Files:
+def export(result: Result, layout: str) -> Files:
     check(layout, result.data)
     contents = {"pyclone": _pyclone, "pairtree": _pairtree, "arviz": _arviz}[layout](result)
     return dict(zip(NAMES[layout], contents, strict=True))
 
 
-def _counts(result: "Result") -> tuple[Counts, CopyNumber]:
+def _counts(result: Result) -> tuple[Counts, CopyNumber]:
     """Without copy number, the samples are taken to be pure and diploid."""
     data = result.data
     assert isinstance(data, Counts)
     return data, CopyNumber(*(np.broadcast_to(part, data.shape) for part in data.copy_number or CopyNumber()))
 
 
-def _fractions(result: "Result") -> np.ndarray:
+def _fractions(result: Result) -> np.ndarray:
     """Draw x cluster x sample cell fractions, whatever the model's own positions are."""
-    target, (data, copies) = result.snapshot.target, _counts(result)
-    centres = target.centres(result.relabelled.positions).astype(float)
-    if target.quantity == "VAF":
+    model, (data, copies) = result.snapshot.model, _counts(result)
+    centres = model.centres(result.relabelled.positions).astype(float)
+    if model.quantity is Quantity.VAF:
         centres /= pd.DataFrame(slopes(data.values, copies)).groupby(result.labels).median().to_numpy()
     return centres.clip(0, 1)
 
 
-def _pyclone(result: "Result") -> tuple[str | bytes, ...]:
+def _pyclone(result: Result) -> tuple[str | bytes, ...]:
     (data, copies), fractions, labels = _counts(result), _fractions(result), result.labels
 
     def long(**columns: np.ndarray) -> str:
@@ -81,7 +79,7 @@ def _pyclone(result: "Result") -> tuple[str | bytes, ...]:
     )
 
 
-def _pairtree(result: "Result") -> tuple[str | bytes, ...]:
+def _pairtree(result: Result) -> tuple[str | bytes, ...]:
     """Pairtree's frequencies are of all cells, so `var_read_prob` leaves purity out."""
     data, copies = _counts(result)
     fractions = np.maximum(_fractions(result).mean(axis=0)[result.labels - 1], 0.1)
@@ -94,7 +92,7 @@ def _pairtree(result: "Result") -> tuple[str | bytes, ...]:
     return to_tsv(pd.DataFrame({"id": ids, "name": data.ids} | cells)), json.dumps(parameters) + "\n"
 
 
-def _arviz(result: "Result") -> tuple[str | bytes, ...]:
+def _arviz(result: Result) -> tuple[str | bytes, ...]:
     import xarray as xr
 
     trace = result.snapshot.kept_trace()

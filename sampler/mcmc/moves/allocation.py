@@ -9,13 +9,13 @@ from sampler.models.likelihood import Scorer
 from sampler.numerics.compiled import inline, kernel, signed, unsigned
 from sampler.numerics.lanes import (
     WIDTH,
+    broadcast,
     count_from,
     if_equal,
     if_less,
     largest,
     load,
     maximum,
-    spread,
     store,
     total,
 )
@@ -29,22 +29,22 @@ Not waiting for this sweep's best saves a pass over the clusters.
 
 
 @kernel
-def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Generator) -> int:
+def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, rng: Generator) -> int:
     """One sweep of Neal's (2000) algorithm 2. Returns the number of slots in use, some of which may be empty.
 
-    Item i joins cluster k with weight n_k p(i | k), and a new one with weight exp(log_open[K]) p(i), where
-    n_k and K do not count i. If p(i) is an estimate, a birth is accepted with probability exp(excess) and a
-    death with probability exp(-excess), which makes the step exact.
+    Item i joins cluster k with weight n_k p(i | k), and a new one with weight V(K + 1) / V(K) p(i), where
+    n_k and K do not count i. If p(i) is an estimate, a birth is accepted with the probability of its
+    importance ratio and a death with the reciprocal, which makes the step exact.
     """
     labels, sizes, weights, peaks = partition.labels, partition.sizes, partition.weights, partition.peaks
     top = clusters = partition.clusters[0]
     for item in range(len(labels)):
         own = signed(labels[item])
         alone = sizes[unsigned(own)] == 1
-        log_new = log_open[unsigned(clusters - alone)] + model.log_alone(item)
+        log_new = log_new_cluster[unsigned(clusters - alone)] + model.log_marginal_alone(item)
 
         while True:
-            peak, best, mass = peaks[item], spread(log_new), spread(0.0)
+            peak, best, mass = peaks[item], broadcast(log_new), broadcast(0.0)
             for first in range(0, top, WIDTH):
                 others = load(sizes, first) - if_equal(count_from(first), own, 1.0, 0.0)
                 score, factor = model.score(item, own, first)
@@ -55,7 +55,7 @@ def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Gen
             if not abs(largest(best) - peak) > SAFE_RANGE:
                 break
             peaks[item] = largest(best)
-        weight_new = total(exp(spread(log_new - peak))) / WIDTH
+        weight_new = total(exp(broadcast(log_new - peak))) / WIDTH
 
         # Most items stay, so that is tested first.
         u = rng.random() * (total(mass) + weight_new) - weights[unsigned(own)]
@@ -67,15 +67,15 @@ def allocate(model: Scorer, partition: Partition, log_open: np.ndarray, rng: Gen
             new = 0
             while sizes[new] > 0:
                 new += 1
-            model.open(new, item, rng)
-            if not _accept(model.excess(new, item), rng):
+            model.open_cluster(new, item, rng)
+            if not _accept(model.log_importance_ratio(new, item), rng):
                 continue
             clusters += 1
             top = max(top, new + 1)
         else:
             weights[own] = 0.0
             new = pick(weights, top, u - weight_new)
-            if new < 0 or (alone and not _accept(-model.excess(own, item), rng)):
+            if new < 0 or (alone and not _accept(-model.log_importance_ratio(own, item), rng)):
                 continue
         clusters -= alone
         _move(model, partition, item, own, new)
@@ -90,12 +90,12 @@ def allocate_to_sticks(
     weights, top = partition.weights, len(partition.sticks)
     for item in range(len(partition.labels)):
         own = signed(partition.labels[item])
-        best = spread(-np.inf)
+        best = broadcast(-np.inf)
         for first in range(0, top, WIDTH):
             score = model.score(item, own, first)[0] + load(log_weights, first)
             store(weights, first, score)
             best = maximum(score, best)
-        peak, mass = largest(best), spread(0.0)
+        peak, mass = largest(best), broadcast(0.0)
         for first in range(0, top, WIDTH):
             weight = exp(load(weights, first) - peak)
             store(weights, first, weight)

@@ -27,7 +27,7 @@ def escobar_west(prior: Weights, log_alpha: float, clusters: int, rng: Generator
 
 
 @inline
-def condition_on(log_alpha: float, log_open: np.ndarray) -> None:
+def condition_on(log_alpha: float, log_new_cluster: np.ndarray) -> None:
     """Give a new cluster weight alpha, whatever K below the cap."""
-    for clusters in range(len(log_open) - 1):
-        log_open[clusters] = log_alpha
+    for clusters in range(len(log_new_cluster) - 1):
+        log_new_cluster[clusters] = log_alpha

@@ -7,15 +7,13 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import betaln
 
-from sampler.mcmc.partition import SPARE_ROWS
-from sampler.models.likelihood import add_features, lean_of_features
+from sampler.models.statistics import SPARE_ROWS, ExponentialFamily, FullyConjugate
 from sampler.numerics.compiled import inline, unsigned, with_methods
-from sampler.numerics.lanes import WIDTH, Lanes, aligned, load, padded, spread, store, total
+from sampler.numerics.lanes import WIDTH, Lanes, aligned, broadcast, load, padded, store, total
 from sampler.numerics.special import log, log_gamma
 
 
-@with_methods
-class Binomial(NamedTuple):
+class _Arrays(NamedTuple):
     """Rows of features and statistics are variant reads then depths, each padded to `width`."""
 
     samples: int
@@ -26,13 +24,16 @@ class Binomial(NamedTuple):
     features: np.ndarray
     starts: np.ndarray  # item i has variant reads in samples `carriers[starts[i]:starts[i + 1]]` alone
     carriers: np.ndarray
-    alone: np.ndarray  # N log marginals
+    log_marginals_alone: np.ndarray  # N log marginals
     stats: np.ndarray
-    guesses: np.ndarray
+    estimates: np.ndarray
     positions: np.ndarray
     logits: np.ndarray  # sample x cluster: log(p / (1 - p))
     log_misses: np.ndarray  # sample x cluster: log(1 - p)
 
+
+@with_methods
+class Binomial(_Arrays, FullyConjugate, ExponentialFamily):
     @classmethod
     def build(cls, alt: np.ndarray, depth: np.ndarray, slots: int, a: float = 1, b: float = 1) -> "Binomial":
         items, samples = alt.shape
@@ -48,33 +49,27 @@ class Binomial(NamedTuple):
             features=features,
             starts=np.r_[0, np.count_nonzero(alt, axis=1).cumsum()].astype(np.uint32),
             carriers=np.nonzero(alt)[1].astype(np.uint32),
-            alone=(betaln(a + alt, b + (depth - alt)) - betaln(a, b)).sum(axis=1),
+            log_marginals_alone=(betaln(a + alt, b + (depth - alt)) - betaln(a, b)).sum(axis=1),
             stats=aligned(slots + SPARE_ROWS, 2 * width),
-            guesses=aligned(2, 2 * width),
+            estimates=aligned(2, 2 * width),
             positions=aligned(slots, 1, samples, fill=0.5),
             logits=aligned(width, slots),
             log_misses=aligned(width, slots),
         )
 
-    def add(self, row: int, item: int, sign: float) -> None:
-        add_features(self, row, item, sign)
-
-    def lean(self, item: int) -> float:
-        return lean_of_features(self, item)
-
     def log_marginal(self, row: int, size: int) -> float:
         """sum_j log B(a + alt_j, b + ref_j) - log B(a, b), without the binomial coefficients."""
-        result = spread(0.0)
+        result = broadcast(0.0)
         for j in range(0, self.width, WIDTH):
             hits, misses = _posterior(self, row, j)
             result += log_gamma(hits) + log_gamma(misses) - log_gamma(hits + misses) - self.log_beta
         return total(result)
 
-    def plug_in(self, row: int, size: int, side: int) -> float:
+    def estimate_position(self, row: int, size: int, side: int) -> float:
         for j in range(0, self.width, WIDTH):
             hits, misses = _posterior(self, row, j)
-            store(self.guesses, (side, j), log(hits / misses))
-            store(self.guesses, (side, self.width + j), log(misses / (hits + misses)))
+            store(self.estimates, (side, j), log(hits / misses))
+            store(self.estimates, (side, self.width + j), log(misses / (hits + misses)))
         return 0.0
 
     def draw_position(self, cluster: int, size: int, rng: Generator) -> None:
@@ -90,38 +85,22 @@ class Binomial(NamedTuple):
 
     def score(self, item: int, own: int, first: int) -> tuple[Lanes, Lanes]:
         """sum_j depth_j log(1 - p_j) + alt_j logit(p_j). Most alt_j are 0 when there are many samples."""
-        even, odd, hits = spread(0.0), spread(0.0), spread(0.0)
+        even, odd, hits = broadcast(0.0), broadcast(0.0), broadcast(0.0)
         row = unsigned(item)
         for j in range(0, self.samples, 2):
             even += self.features[row, unsigned(self.width + j)] * load(self.log_misses, (j, first))
             odd += self.features[row, unsigned(self.width + j + 1)] * load(self.log_misses, (j + 1, first))
-        for cell in range(self.starts[row], self.starts[unsigned(item + 1)]):
-            carrier = self.carriers[unsigned(cell)]
+        for entry in range(self.starts[row], self.starts[unsigned(item + 1)]):
+            carrier = self.carriers[unsigned(entry)]
             hits += self.features[row, carrier] * load(self.logits, (carrier, first))
-        return even + odd + hits, spread(1.0)
+        return even + odd + hits, broadcast(1.0)
 
-    def log_alone(self, item: int) -> float:
-        return self.alone[item]
-
-    def open(self, cluster: int, item: int, rng: Generator) -> None:
+    def open_cluster(self, cluster: int, item: int, rng: Generator) -> None:
         for j in range(self.samples):
             alt, depth = self.features[item, j], self.features[item, self.width + j]
             self.positions[cluster, 0, j] = _beta(self, alt, depth, rng)
             self.stats[cluster, j] = self.stats[cluster, self.width + j] = 0.0
         _tabulate(self, cluster)
-
-    def excess(self, cluster: int, item: int) -> float:
-        return 0.0
-
-    def move(self, item: int, old: int, new: int) -> None:
-        self.add(old, item, -1.0)
-        self.add(new, item, 1.0)
-
-    def settle(self, labels: np.ndarray, top: int, rng: Generator) -> None:
-        """`move` keeps the statistics current, so nothing is left to do after a sweep."""
-
-    def conjugate(self) -> "Binomial":
-        return self
 
 
 @inline

@@ -1,4 +1,4 @@
-"""The likelihood of one cell's reads, as a function of the cell fraction f (Roth et al. 2014).
+"""The likelihood of one entry's reads, as a function of the cell fraction f (Roth et al. 2014).
 
 A sample with purity t has normal cells with n copies, and tumour cells with c copies, m of which carry the
 mutation in the fraction f that has it. The rest have r copies, so the share of variant copies is
@@ -16,24 +16,24 @@ import numpy as np
 import pandas as pd
 
 from sampler.data import CopyNumber
-from sampler.models.counts.tabulated import Grid
+from sampler.models.counts.tabulated import Grid, Tables
 from sampler.numerics.compiled import entry
-from sampler.numerics.lanes import WIDTH, aligned, largest, load, maximum, spread, store, total
+from sampler.numerics.lanes import WIDTH, aligned, broadcast, largest, load, maximum, store, total
 from sampler.numerics.special import exp, log, log_gamma
 
 QUANTUM = 2.0**-16
 """Tabulated values are multiples of this, so that their sums are exact in any order."""
 
 
-class Cells(NamedTuple):
-    """The distinct cells of each sample in turn."""
+class Entries(NamedTuple):
+    """The distinct entries of each sample in turn. An entry is one mutation's reads in one sample."""
 
-    rows: np.ndarray  # distinct cell x (alt, depth, major, minor, normal, purity, error rate)
-    places: np.ndarray  # N x M: each cell's row
+    distinct: np.ndarray  # row x (alt, depth, major, minor, normal, purity, error rate)
+    rows: np.ndarray  # N x M: each entry's row
     starts: np.ndarray  # M + 1: each sample's first row
 
     @classmethod
-    def of(cls, alt: np.ndarray, depth: np.ndarray, copies: CopyNumber) -> "Cells":
+    def of(cls, alt: np.ndarray, depth: np.ndarray, copies: CopyNumber) -> "Entries":
         samples = np.arange(alt.shape[1])
         columns = [np.broadcast_to(part, alt.shape).T.ravel() for part in (alt, depth, *copies, samples)]
         places = (
@@ -45,15 +45,13 @@ class Cells(NamedTuple):
         places = np.ascontiguousarray(places.reshape(alt.shape[::-1]).T, np.uint32)
         return cls(rows, places, np.r_[places[0], len(rows)].astype(np.uint32))
 
-    def tabulate(self, grid: Grid, precision: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's log likelihood on the grid less its largest, that largest, and the rest's log marginal.
-
-        An infinite precision is the binomial. Binomial coefficients are left out.
-        """
-        table = aligned(len(self.rows), len(grid.points), dtype=np.float32)
-        peaks, marginals = np.empty((2, len(self.rows)))
-        _tabulate(self.rows, grid, float(precision), table, peaks, marginals, aligned(len(grid.points)))
-        return table, peaks, marginals
+    def tabulate(self, grid: Grid, precision: float) -> Tables:
+        """An infinite precision is the binomial. Binomial coefficients are left out."""
+        table = aligned(len(self.distinct), len(grid.points), dtype=np.float32)
+        peaks, marginals = np.empty((2, len(self.distinct)))
+        _tabulate(self.distinct, grid, float(precision), table, peaks, marginals, aligned(len(grid.points)))
+        alone, log_scale = marginals[self.rows].sum(axis=1), float(peaks[self.rows].sum())
+        return Tables(grid, table, self.rows, self.starts, alone, log_scale)
 
 
 @entry
@@ -72,9 +70,9 @@ def _tabulate(
         copies = max(rows[row, 2] + rows[row, 3], major)
         normal, purity, error = rows[row, 4], rows[row, 5], rows[row, 6]
         genotypes = major + (abs(copies - normal) > 1e-6)
-        best = spread(-np.inf)
+        best = broadcast(-np.inf)
         for point in range(0, len(fractions), WIDTH):
-            carriers, mixed = purity * load(fractions, point), spread(0.0)
+            carriers, mixed = purity * load(fractions, point), broadcast(0.0)
             for genotype in range(genotypes):
                 multiplicity, others = (genotype + 1, normal) if genotype < major else (1, copies)
                 everyone = (1 - purity) * normal + (purity - carriers) * others + carriers * copies
@@ -93,7 +91,7 @@ def _tabulate(
         peak = largest(best)
         for point in range(len(fractions)):
             table[row, point] = np.rint((scratch[point] - peak) / QUANTUM) * QUANTUM
-        mass = spread(0.0)
+        mass = broadcast(0.0)
         for point in range(0, len(fractions), WIDTH):
             mass += exp(load(table, (row, point)) + load(grid.log_prior, point))
         marginals[row] = math.log(total(mass))

@@ -10,24 +10,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from sampler.models.gaussian.normal import WIDEST, Normal, draw_latents
+from sampler.models.gaussian.normal import MAX_RHO2, Normal, draw_latent_points
 from sampler.numerics.compiled import inline, kernel, signed, unsigned, with_methods
 from sampler.numerics.lanes import (
     WIDTH,
     Lanes,
     aligned,
+    broadcast,
     count_from,
     if_equal,
     if_less,
     load,
-    spread,
     sqrt,
     store,
     total,
 )
 from sampler.numerics.special import log, log_gamma
 
-MEAN, SLACK, RHO2, PRECISION, SUM = range(5)
+MEAN, MEAN_VARIANCE, RHO2, PRECISION, SUM = range(5)
 
 
 @with_methods
@@ -37,7 +37,7 @@ class Noisy(NamedTuple):
     latent: Normal
     shapes: np.ndarray  # N x M: each item's proposal
     scales: np.ndarray
-    alone: np.ndarray  # N log importance weights at the proposals' centres
+    log_marginals_alone: np.ndarray  # N log importance weights at the proposals' centres
     precisions: np.ndarray  # cluster x dimension: P
     sums: np.ndarray  # cluster x dimension: sum(x / v)
     tables: np.ndarray  # dimension x (m, 1 / P, rho2, P, sum) x cluster
@@ -56,16 +56,16 @@ class Noisy(NamedTuple):
             latent=latent,
             shapes=shapes,
             scales=scales,
-            alone=np.full(items, np.nan),
+            log_marginals_alone=np.full(items, np.nan),
             precisions=aligned(slots, latent.samples),
             sums=aligned(slots, latent.samples),
             tables=aligned(latent.samples, 5, slots, fill=1.0),
         )
 
     def prepare(self, labels: np.ndarray, clusters: int) -> None:
-        if math.isnan(self.alone[0]):
+        if math.isnan(self.log_marginals_alone[0]):
             for item in range(len(labels)):
-                self.alone[item] = _log_weight(self, item, -1)
+                self.log_marginals_alone[item] = _log_weight(self, item, -1)
         for cluster in range(clusters):
             _reset(self, cluster)
         for item in range(len(labels)):
@@ -80,45 +80,45 @@ class Noisy(NamedTuple):
         """
         latent, row = self.latent, unsigned(item)
         sign = if_equal(count_from(first), own, -1.0, 1.0)
-        result, product_t, product_v = spread(0.0), spread(1.0), spread(1.0)
+        result, product_t, product_v = broadcast(0.0), broadcast(1.0), broadcast(1.0)
         for start in range(0, latent.samples, 8):
             if start:  # a longer product could overflow
                 result -= 2.0 * log(sqrt(product_t) / if_less(sign, 0.0, product_v, product_t))
-                product_t, product_v = spread(1.0), spread(1.0)
+                product_t, product_v = broadcast(1.0), broadcast(1.0)
             for j in range(start, min(start + 8, latent.samples)):
                 d = latent.values[row, unsigned(j)] - load(self.tables, (j, MEAN, first))
                 v = latent.variances[row, unsigned(j)] + load(self.tables, (j, RHO2, first))
-                t = v + sign * load(self.tables, (j, SLACK, first))
+                t = v + sign * load(self.tables, (j, MEAN_VARIANCE, first))
                 result += d * d / t
                 product_t *= t
                 product_v *= v
         return -0.5 * result, sqrt(product_t) / if_less(sign, 0.0, product_v, product_t)
 
-    def log_alone(self, item: int) -> float:
-        return self.alone[item]
+    def log_marginal_alone(self, item: int) -> float:
+        return self.log_marginals_alone[item]
 
-    def open(self, cluster: int, item: int, rng: Generator) -> None:
+    def open_cluster(self, cluster: int, item: int, rng: Generator) -> None:
         for j in range(self.latent.samples):
             rho2 = self.scales[item, j] / rng.standard_gamma(self.shapes[item, j])
-            self.latent.positions[cluster, 1, j] = min(rho2, WIDEST)
+            self.latent.positions[cluster, 1, j] = min(rho2, MAX_RHO2)
         _reset(self, cluster)
         _tabulate(self, cluster)
 
-    def excess(self, cluster: int, item: int) -> float:
-        return _log_weight(self, item, cluster) - self.alone[item]
+    def log_importance_ratio(self, cluster: int, item: int) -> float:
+        return _log_weight(self, item, cluster) - self.log_marginals_alone[item]
 
     def move(self, item: int, old: int, new: int) -> None:
         _shift(self, item, old, new, old & -WIDTH)
         if old & -WIDTH != new & -WIDTH:
             _shift(self, item, old, new, new & -WIDTH)
 
-    def settle(self, labels: np.ndarray, top: int, rng: Generator) -> None:
+    def draw_latents(self, labels: np.ndarray, top: int, rng: Generator) -> None:
         """Draw what the sweep integrated out: mu ~ N(m, 1 / P), then the latent points."""
         for cluster in range(top):
             for j in range(self.latent.samples):
-                deviation = math.sqrt(self.tables[j, SLACK, cluster]) * rng.standard_normal()
+                deviation = math.sqrt(self.tables[j, MEAN_VARIANCE, cluster]) * rng.standard_normal()
                 self.latent.positions[cluster, 0, j] = self.tables[j, MEAN, cluster] + deviation
-        draw_latents(self.latent, labels, top, rng)
+        draw_latent_points(self.latent, labels, top, rng)
 
     def conjugate(self) -> Normal:
         return self.latent
@@ -132,7 +132,7 @@ def _reset(model: Noisy, cluster: int) -> None:
             (cluster, j),
             model.latent.kappa0 / load(model.latent.positions, (cluster, 1, j)),
         )
-        store(model.sums, (cluster, j), spread(0.0))
+        store(model.sums, (cluster, j), broadcast(0.0))
 
 
 @inline
@@ -150,9 +150,9 @@ def _add(model: Noisy, cluster: int, item: int) -> None:
 def _tabulate(model: Noisy, cluster: int) -> None:
     k = unsigned(cluster)
     for j in range(model.latent.samples):
-        slack = 1 / model.precisions[k, j]
-        model.tables[j, MEAN, k] = model.sums[k, j] * slack
-        model.tables[j, SLACK, k] = slack
+        mean_variance = 1 / model.precisions[k, j]
+        model.tables[j, MEAN, k] = model.sums[k, j] * mean_variance
+        model.tables[j, MEAN_VARIANCE, k] = mean_variance
         model.tables[j, RHO2, k] = model.latent.positions[k, 1, j]
         model.tables[j, PRECISION, k] = model.precisions[k, j]
         model.tables[j, SUM, k] = model.sums[k, j]
@@ -160,18 +160,21 @@ def _tabulate(model: Noisy, cluster: int) -> None:
 
 @inline
 def _shift(model: Noisy, item: int, old: int, new: int, first: int) -> None:
-    """Update eight clusters' tables. After a store of single numbers, `score` would wait for the cache."""
+    """Update the tables of eight clusters at once.
+
+    A vector load that follows a store of one number into the same place stalls, and `score` loads next.
+    """
     tables, latent, row = model.tables, model.latent, unsigned(item)
     sign = if_equal(count_from(first), new, 1.0, if_equal(count_from(first), old, -1.0, 0.0))
     for j in range(latent.samples):
         weight = sign / (load(tables, (j, RHO2, first)) + latent.variances[row, unsigned(j)])
         precision = load(tables, (j, PRECISION, first)) + weight
         weighted = load(tables, (j, SUM, first)) + weight * latent.values[row, unsigned(j)]
-        slack = 1.0 / precision
+        mean_variance = 1.0 / precision
         store(tables, (j, PRECISION, first), precision)
         store(tables, (j, SUM, first), weighted)
-        store(tables, (j, SLACK, first), slack)
-        store(tables, (j, MEAN, first), weighted * slack)
+        store(tables, (j, MEAN_VARIANCE, first), mean_variance)
+        store(tables, (j, MEAN, first), weighted * mean_variance)
 
 
 @kernel
@@ -179,7 +182,7 @@ def _log_weight(model: Noisy, item: int, cluster: int) -> float:
     """log(prior x likelihood / proposal) of a lone item at a cluster's rho2. -1 stands for the mode."""
     latent = model.latent
     prior = latent.alpha0 * math.log(latent.beta0) - math.lgamma(latent.alpha0)
-    result = spread(0.0)
+    result = broadcast(0.0)
     for j in range(0, latent.width, WIDTH):
         shape, scale = load(model.shapes, (item, j)), load(model.scales, (item, j))
         rho2 = scale / shape if cluster < 0 else load(latent.positions, (cluster, 1, j))

@@ -11,33 +11,31 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaln
 
-from sampler.mcmc.partition import SPARE_ROWS, recount
-from sampler.models.likelihood import add_features, lean_of_features
+from sampler.models.statistics import SPARE_ROWS, ExponentialFamily, recount
 from sampler.numerics.compiled import inline, kernel, with_methods
 from sampler.numerics.lanes import (
     WIDTH,
     Lanes,
     aligned,
+    broadcast,
     count_from,
     if_less,
     load,
     maximum,
     padded,
-    spread,
     sqrt,
     store,
     total,
 )
 from sampler.numerics.special import LOG_2PI, log
 
-UNKNOWN = 1e30
+MISSING_VARIANCE = 1e30
 """The variance of a missing value, in units of the data's own. It favours no cluster, to rounding."""
-WIDEST = 1e20
+MAX_RHO2 = 1e20
 """Bounds a drawn rho2, so that products of eight variances stay finite."""
 
 
-@with_methods
-class Normal(NamedTuple):
+class _Arrays(NamedTuple):
     """Rows of features and statistics are z then z^2, each padded to `width`. Positions are mu then rho2."""
 
     samples: int
@@ -50,9 +48,12 @@ class Normal(NamedTuple):
     constants: np.ndarray  # the part of the log marginal that depends on the size alone
     features: np.ndarray
     stats: np.ndarray
-    guesses: np.ndarray
+    estimates: np.ndarray
     positions: np.ndarray
 
+
+@with_methods
+class Normal(_Arrays, ExponentialFamily):
     @classmethod
     def build(
         cls, values: np.ndarray, variances: np.ndarray, slots: int, kappa0: float, alpha0: float, beta0: float
@@ -61,7 +62,7 @@ class Normal(NamedTuple):
         width = padded(samples)
         observed, noise = aligned(items, samples), aligned(items, samples)
         observed[:, :samples] = np.nan_to_num(values)
-        noise[:, :samples] = np.fmin(variances, UNKNOWN)
+        noise[:, :samples] = np.fmin(variances, MISSING_VARIANCE)
         n = np.arange(items + 2)
         constants = (
             gammaln(alpha0 + n / 2)
@@ -80,33 +81,27 @@ class Normal(NamedTuple):
             constants=samples * constants,
             features=aligned(items, 2 * width),
             stats=aligned(slots + SPARE_ROWS, 2 * width),
-            guesses=aligned(2, 2 * width),
+            estimates=aligned(2, 2 * width),
             positions=aligned(slots, 2, samples, fill=1.0),
         )
 
-    def add(self, row: int, item: int, sign: float) -> None:
-        add_features(self, row, item, sign)
-
-    def lean(self, item: int) -> float:
-        return lean_of_features(self, item)
-
     def log_marginal(self, row: int, size: int) -> float:
         """constants[n] - alpha_n sum_j log(beta_nj / beta0)."""
-        result = spread(0.0)
+        result = broadcast(0.0)
         for j in range(0, self.width, WIDTH):
             result += log(posterior(self, row, size, j)[1] / self.beta0)
         return self.constants[size] - (self.alpha0 + size / 2) * total(result)
 
-    def plug_in(self, row: int, size: int, side: int) -> float:
+    def estimate_position(self, row: int, size: int, side: int) -> float:
         """A normal with the centre and scale of the predictive t distribution."""
         kappa = self.kappa0 + size
         shape = (self.alpha0 + size / 2) * kappa / (kappa + 1)
-        common = spread(0.0)
+        common = broadcast(0.0)
         for j in range(0, self.width, WIDTH):
             mean, beta = posterior(self, row, size, j)
             precision = if_less(count_from(j), self.samples, shape / beta, 1.0)
-            store(self.guesses, (side, j), mean * precision)
-            store(self.guesses, (side, self.width + j), -0.5 * precision)
+            store(self.estimates, (side, j), mean * precision)
+            store(self.estimates, (side, self.width + j), -0.5 * precision)
             common += log(precision) - mean * mean * precision
         return total(common) / 2
 
@@ -118,7 +113,7 @@ class Normal(NamedTuple):
             store(positions, (cluster, 0, j), mean)
             store(positions, (cluster, 1, j), beta)
         for j in range(self.samples):
-            rho2 = min(positions[cluster, 1, j] / rng.standard_gamma(self.alpha0 + size / 2), WIDEST)
+            rho2 = min(positions[cluster, 1, j] / rng.standard_gamma(self.alpha0 + size / 2), MAX_RHO2)
             positions[cluster, 0, j] += math.sqrt(rho2 / (self.kappa0 + size)) * rng.standard_normal()
             positions[cluster, 1, j] = rho2
 
@@ -132,7 +127,7 @@ def posterior(model: Normal, row: int, size: int, j: int) -> tuple[Lanes, Lanes]
 
 
 @kernel
-def draw_latents(model: Normal, labels: np.ndarray, top: int, rng: Generator) -> None:
+def draw_latent_points(model: Normal, labels: np.ndarray, top: int, rng: Generator) -> None:
     """z ~ N(x + s (mu - x), s rho2) with s = sigma2 / (sigma2 + rho2): noisy items shrink further."""
     features = model.features
     for item in range(len(labels)):

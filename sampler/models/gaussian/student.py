@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from sampler.mcmc.partition import clear_row
 from sampler.models.gaussian.normal import Normal, posterior
+from sampler.models.statistics import (
+    clear_row,
+)
 from sampler.numerics.compiled import kernel, with_methods
-from sampler.numerics.lanes import WIDTH, Lanes, aligned, count_from, if_equal, load, spread, store, total
+from sampler.numerics.lanes import WIDTH, Lanes, aligned, broadcast, count_from, if_equal, load, store, total
 from sampler.numerics.special import log
 
 
@@ -26,7 +28,7 @@ class Student(NamedTuple):
         tables = aligned(latent.samples, 2, slots)
         return cls(latent, aligned(slots), tables, aligned(2, slots), aligned(2, latent.samples))
 
-    def follow(self, sizes: np.ndarray, clusters: int) -> None:
+    def tabulate(self, sizes: np.ndarray, clusters: int) -> None:
         """Tabulate the clusters after the latent points have changed."""
         for cluster in range(clusters):
             self.sizes[cluster] = sizes[cluster]
@@ -41,27 +43,27 @@ class Student(NamedTuple):
         sign, sizes = if_equal(lanes, own, -1.0, 1.0), load(self.sizes, first)
         kappa = latent.kappa0 + sizes
         gain = 0.5 * sign * kappa / (kappa + sign)
-        logs = spread(0.0)
+        logs = broadcast(0.0)
         for start in range(0, latent.samples, 8):
-            product = spread(1.0)
+            product = broadcast(1.0)
             for j in range(start, min(start + 8, latent.samples)):
                 d = latent.features[item, j] - load(self.tables, (j, 0, first))
                 product *= 1.0 + gain * d * d * load(self.tables, (j, 1, first))
             logs += log(product)
         height = if_equal(lanes, own, load(self.heights, (1, first)), load(self.heights, (0, first)))
-        return height - (sign * (latent.alpha0 + 0.5 * sizes) + 0.5) * logs, spread(1.0)
+        return height - (sign * (latent.alpha0 + 0.5 * sizes) + 0.5) * logs, broadcast(1.0)
 
-    def log_alone(self, item: int) -> float:
+    def log_marginal_alone(self, item: int) -> float:
         spare = len(self.latent.stats) - 1
         clear_row(self.latent.stats, spare)
         self.latent.add(spare, item, 1.0)
         return self.latent.log_marginal(spare, 1)
 
-    def open(self, cluster: int, item: int, rng: Generator) -> None:
+    def open_cluster(self, cluster: int, item: int, rng: Generator) -> None:
         clear_row(self.latent.stats, cluster)
         self.sizes[cluster] = 0.0
 
-    def excess(self, cluster: int, item: int) -> float:
+    def log_importance_ratio(self, cluster: int, item: int) -> float:
         return 0.0
 
     def move(self, item: int, old: int, new: int) -> None:
@@ -74,7 +76,7 @@ class Student(NamedTuple):
 @kernel
 def _tabulate(model: Student, cluster: int) -> None:
     latent, size = model.latent, int(model.sizes[cluster])
-    logs = spread(0.0)
+    logs = broadcast(0.0)
     for j in range(0, latent.width, WIDTH):
         mean, beta = posterior(latent, cluster, size, j)
         store(model.scratch, (0, j), mean)

@@ -87,11 +87,20 @@ def test_a_cut_or_altered_file_is_refused_or_unharmed():
         (lambda record: record.update(format_version=2), "later dpscope"),
         (lambda record: record["settings"].update(max_clusters=1), "damaged"),
         (lambda record: record["chains"][0]["state"].update(labels={"array": "pickle.npy"}), "damaged"),
+        (lambda record: record["chains"][0]["draws"].update(origin=7), "damaged"),
+        (lambda record: record["chains"][0]["draws"].update(origin="x"), "damaged"),
+        (lambda record: record["chains"][0]["history"].update(stride=3), "damaged"),
+        (lambda record: record["chains"][0].update(history=record["chains"][0]["draws"]), "damaged"),
+        (lambda record: record["chains"][0].update(burn_in_end=10**6), "damaged"),
+        (lambda record: record.update(changes=[[{}, []]]), "damaged"),
+        (lambda record: record["data"].update(roster=[["mut01"], [""]]), "damaged"),
+        (lambda record: record["learnt"].update(prior_shape=float("nan")), "damaged"),
+        (lambda record: record["learnt"].update(precision=-1), "damaged"),
     ],
 )
 def test_a_file_that_does_not_hold_together_is_refused(change, message):
     buffer = io.BytesIO()
-    whole = saved.to_bytes(paused(simulate.traits().data).snapshot())
+    whole = saved.to_bytes(paused(simulate.tumour(items=50).data).snapshot())
     with zipfile.ZipFile(io.BytesIO(whole)) as old, zipfile.ZipFile(buffer, "w") as new:
         record = json.loads(old.read("run.json"))
         change(record)

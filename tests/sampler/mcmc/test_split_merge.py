@@ -7,8 +7,9 @@ from scipy.special import betaln, comb, expit, gammaln, logsumexp
 
 import sampler
 from sampler.mcmc.moves.split_merge import Proposals, split_merge
-from sampler.mcmc.partition import recount
-from sampler.target import target_for
+from sampler.mcmc.workspace import workspace
+from sampler.models.statistics import recount
+from sampler.selection import select
 from tests import exact
 
 PROPOSALS = pytest.mark.parametrize(
@@ -17,10 +18,10 @@ PROPOSALS = pytest.mark.parametrize(
 
 
 @njit
-def repeat(model, partition, log_open, proposals, rng, draws):
+def repeat(model, partition, log_new_cluster, proposals, rng, draws):
     recount(model, partition.labels, 1)
     for draw in range(len(draws)):
-        split_merge(model, partition, log_open, proposals, rng)
+        split_merge(model, partition, log_new_cluster, proposals, rng)
         for item in range(draws.shape[1]):
             draws[draw, item] = partition.labels[item]
 
@@ -36,19 +37,21 @@ def problem(kind, items):
 
 
 def draws_of(data, proposals, number=500_000, **settings):
-    target = target_for(
+    target = select(
         data,
         sampler.Settings(
             alpha_shape=3, alpha_rate=4, overdispersion="none", position_prior="uniform", **settings
-        ).resolved(data),
+        ),
     )
-    algorithm = target.workspace()
+    algorithm = workspace(target)
     model, partition = algorithm.conjugate(), algorithm.common.partition
     if isinstance(data, sampler.Measurements):
         model.features[:] = np.hstack([model.values, model.values**2])
     partition.sizes[0], partition.clusters[0] = len(data.ids), 1
     draws = np.empty((number, len(data.ids)), np.uint8)
-    repeat(model, partition, algorithm.common.prior.log_open, proposals, np.random.default_rng(1), draws)
+    repeat(
+        model, partition, algorithm.common.prior.log_new_cluster, proposals, np.random.default_rng(1), draws
+    )
     return draws
 
 

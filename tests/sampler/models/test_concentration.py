@@ -12,9 +12,9 @@ from tests import exact
 def test_weights_match_adaptive_quadrature(items, shape, rate):
     most = min(items, 7)
     expected = np.array([exact.log_v(items, k, shape, rate) for k in range(1, most + 1)])
-    log_open = Concentration(items, shape, rate, 7).weights.log_open
-    assert log_open[1:most] == pytest.approx(np.diff(expected), abs=1e-5)
-    assert log_open[most] == -np.inf
+    log_new_cluster = Concentration(items, shape, rate, 7).weights.log_new_cluster
+    assert log_new_cluster[1:most] == pytest.approx(np.diff(expected), abs=1e-5)
+    assert log_new_cluster[most] == -np.inf
 
 
 def test_prior_on_clusters_matches_the_chinese_restaurant():

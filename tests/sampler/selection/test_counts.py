@@ -6,14 +6,17 @@ import pytest
 
 import sampler
 from sampler import simulate
+from sampler.mcmc.workspace import workspace
 from sampler.models.counts.binomial import Binomial
+from sampler.models.model import Quantity
 from sampler.posterior.matching import ari
+from sampler.selection import select
 from tests import labelled
 
 
-def target_of(data, **settings):
-    target = sampler.start(data, paused=True, **settings).snapshot().target
-    return target, target.workspace()
+def model_of(data, **settings):
+    model = select(data, sampler.Settings(**settings))
+    return model, workspace(model)
 
 
 @pytest.mark.parametrize(
@@ -35,9 +38,9 @@ def test_public_data_with_default_settings(shared, name, least):
 
 @pytest.mark.parametrize("key", ["tumour", "microdissections"])
 def test_binomial_data_keep_the_conjugate_model(key):
-    target, algorithm = target_of(simulate.EXAMPLES[key].make().data)
-    assert isinstance(algorithm.model, Binomial) and target.description()["name"] == "binomial"
-    assert ("sparse" in target.description()["reason"]) == (key == "microdissections")
+    model, algorithm = model_of(simulate.EXAMPLES[key].make().data)
+    assert isinstance(algorithm.model, Binomial) and model.description()["name"] == "binomial"
+    assert ("sparse" in model.description()["reason"]) == (key == "microdissections")
 
 
 def test_the_example_with_copy_number_is_recovered_within_its_intervals():
@@ -55,11 +58,11 @@ def test_the_example_with_copy_number_is_recovered_within_its_intervals():
 
 def test_the_choice_can_be_overridden_and_published_stays_the_papers():
     data = simulate.aneuploid_tumour(items=60).data
-    assert target_of(data, overdispersion=77)[0].description()["precision"] == 77
-    assert target_of(data, overdispersion="none")[0].description()["name"] == "binomial on cell fractions"
-    target, algorithm = target_of(data, algorithm="published", overdispersion=77, position_prior="sparse")
-    assert (target.quantity, algorithm.model.a, algorithm.model.b) == ("VAF", 1, 1)
-    assert "does not use copy number" in target.description()["reason"]
+    assert model_of(data, overdispersion=77)[0].description()["precision"] == 77
+    assert model_of(data, overdispersion="none")[0].description()["name"] == "binomial on cell fractions"
+    model, algorithm = model_of(data, algorithm="published", overdispersion=77, position_prior="sparse")
+    assert (model.quantity, algorithm.model.a, algorithm.model.b) == (Quantity.VAF, 1, 1)
+    assert "does not use copy number" in model.description()["reason"]
 
 
 @pytest.mark.parametrize(("prior", "survives"), [("auto", True), ("uniform", False)])
@@ -87,3 +90,12 @@ def test_a_cluster_wider_than_its_likelihood_is_flagged():
     data = simulate.aneuploid_tumour(items=200, clones=1, altered=None, precision=50).data
     result = sampler.fit(data, iterations=50, max_clusters=1, overdispersion="none")
     assert result.clusters["note"].tolist() == ["wider than the model expects"]
+
+
+def test_more_clones_than_a_pilot_first_allows_are_not_taken_for_overdispersion():
+    rng, truth = np.random.default_rng(1), np.arange(650) // 5
+    depth = np.full((650, 8), 500)
+    data = sampler.Counts(rng.binomial(depth, rng.uniform(0.05, 0.5, (130, 8))[truth]), depth)
+    result = sampler.fit(data, max_clusters=250, iterations=200)
+    assert result.summary()["likelihood"]["name"] == "binomial" and ari(result.labels, truth) == 1
+    assert sampler.fit(data, iterations=100).diagnostics.verdict == "at the cap"

@@ -4,7 +4,7 @@ from scipy import stats
 
 from sampler import InputError, Measurements, Settings, simulate, tuning
 from sampler.posterior.projection import sample_axes
-from sampler.target import target_for
+from sampler.selection import select
 from sampler.tuning.prior import cluster_width, draw_clusters
 
 POINTS = simulate.three_clusters(items=200).data
@@ -12,7 +12,7 @@ READS = simulate.tumour().data
 
 
 def target(data, **settings):
-    return target_for(data, Settings(**settings).resolved(data))
+    return select(data, Settings(**settings))
 
 
 def restaurant(items, alpha_shape, alpha_rate, draws=20_000):

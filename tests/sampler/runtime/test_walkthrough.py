@@ -5,7 +5,7 @@ import pytest
 
 import sampler
 from sampler import simulate
-from sampler.posterior.walkthrough import moves
+from sampler.runtime.walkthrough import moves
 
 
 @pytest.mark.parametrize("data", [simulate.tumour(items=200).data, simulate.three_clusters().data])

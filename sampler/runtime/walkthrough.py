@@ -1,6 +1,5 @@
 """One iteration of the fast algorithm, taken apart to be shown move by move."""
 
-from copy import deepcopy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,9 +7,11 @@ import numpy as np
 
 from sampler.mcmc.chain import Chain
 from sampler.mcmc.state import State
+from sampler.mcmc.workspace import proposals, workspace
+from sampler.models.model import Model
 from sampler.posterior.matching import contingency, match
 from sampler.runtime.snapshot import Snapshot
-from sampler.target import Target, target_for
+from sampler.selection import settle
 
 
 class Move(NamedTuple):
@@ -25,19 +26,17 @@ def moves(snapshot: Snapshot) -> list[Move]:
 
     Allocation comes first, so a chain without split-merge reaches the same labels by the same random numbers.
     """
-    chain, target = snapshot.chains[0], snapshot.target
-    plain = target_for(target.data, target.settings.replace(split_merge=False), target.learnt)
-    whole = _next(chain, target)
+    chain, model = snapshot.chains[0], settle(snapshot.model)
+    plain = model.with_settings(model.settings.replace(split_merge=False))
+    whole = _next(chain, model)
     allocated, reallocated = _follow(chain.state, _next(chain, plain).state)
     regrouped, swept = _follow(allocated, whole.state)
 
-    proposals = target.proposals().number
+    proposed = proposals(model).number
     outcome = "Every cluster stayed as it was."
     if swept.any():
         outcome = f"Those accepted moved {_items(swept)} at once. {_count(allocated, regrouped)}"
-    shift = np.linalg.norm(
-        target.centres(whole.state.positions) - target.centres(regrouped.positions), axis=1
-    )
+    shift = np.linalg.norm(model.centres(whole.state.positions) - model.centres(regrouped.positions), axis=1)
     recorded = whole.trace["alpha"][whole.trace["iteration"] == whole.iteration]
     return [
         Move(
@@ -47,7 +46,7 @@ def moves(snapshot: Snapshot) -> list[Move]:
             "Each item in turn chose a cluster, by its size and its fit, or a new one: "
             f"{_items(reallocated)} moved. {_count(chain.state, allocated)}",
         ),
-        Move("Split-merge", regrouped, swept, f"{proposals} splits and merges were proposed. {outcome}"),
+        Move("Split-merge", regrouped, swept, f"{proposed} splits and merges were proposed. {outcome}"),
         Move(
             "Positions and α",
             whole.state,
@@ -58,9 +57,8 @@ def moves(snapshot: Snapshot) -> list[Move]:
     ]
 
 
-def _next(chain: Chain, target: Target) -> Chain:
-    # A chain's successors share its arrays of draws, and only the run's own may write there.
-    return deepcopy(chain).advanced(target.workspace(), target.settings.thin, 1)
+def _next(chain: Chain, model: Model) -> Chain:
+    return chain.advanced(workspace(model), model.settings.thin, 1)
 
 
 def _follow(before: State, after: State) -> tuple[State, np.ndarray]:
@@ -71,7 +69,7 @@ def _follow(before: State, after: State) -> tuple[State, np.ndarray]:
 
 
 def _items(moved: np.ndarray) -> str:
-    return f"{moved.sum():,} item{'s' * int(moved.sum() != 1)}"
+    return "1 item" if moved.sum() == 1 else f"{moved.sum():,} items"
 
 
 def _count(before: State, after: State) -> str:

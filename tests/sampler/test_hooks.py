@@ -1,0 +1,44 @@
+"""Each of these fails if an upgrade removes or changes something undocumented that the library relies on."""
+
+import subprocess
+import sys
+
+import numpy as np
+from numba import njit
+
+from sampler import hooks
+from sampler.numerics.compiled import entry
+from sampler.numerics.lanes import load, sqrt, total
+
+
+def test_kernels_are_compiled_without_the_runtime_or_a_c_wrapper():
+    def assembled(**options):
+        function = njit(**options)(lambda array: array)
+        function(np.ones(2))
+        return function.inspect_llvm(function.signatures[0])
+
+    usual, ours = assembled(), assembled(**hooks.WITHOUT_RUNTIME)
+    for trace in ("NRT_incref", "cfunc."):
+        assert trace in usual and trace not in ours
+
+
+def test_code_generation_can_index_by_a_tuple_and_call_llvm():
+    roots = njit(lambda table: total(sqrt(load(table, (1, 0)))))
+    assert roots(np.arange(16.0).reshape(2, 8) ** 2) == sum(range(8, 16))
+
+
+def test_the_cache_file_takes_its_name_from_the_key(tmp_path, monkeypatch):
+    def tripled(x):
+        return 3 * x
+
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    hooks.add_to_cache_key(tripled, "marker")
+    assert entry(tripled)(2) == 6 and list(tmp_path.rglob("*marker*.nbi"))
+
+
+def test_a_callback_runs_before_python_waits_for_threads():
+    program = (
+        "import threading; from sampler import hooks; done = threading.Event();"
+        "hooks.before_joining_threads(done.set); threading.Thread(target=lambda: print(done.wait(60))).start()"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True\n"
