@@ -39,6 +39,7 @@ def test_the_cache_file_takes_its_name_from_the_key(tmp_path, monkeypatch):
 def test_a_callback_runs_before_python_waits_for_threads():
     program = (
         "import threading; from sampler import hooks; done = threading.Event();"
-        "hooks.before_joining_threads(done.set); threading.Thread(target=lambda: print(done.wait(60))).start()"
+        "hooks.before_joining_threads(done.set);"
+        "threading.Thread(target=lambda: print(done.wait(60))).start()"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True\n"
