@@ -15,8 +15,9 @@ from dashboard.scene import Scene
 from dashboard.session import Session, Source
 from dashboard.theme import Card, markup, read_only_table, text
 from sampler.errors import InputError
-from sampler.formats.labels import FILE_NAMES, Labels, read_labels, texts
+from sampler.formats.layouts.labels import Labels, read_labels
 from sampler.formats.text.source import Upload
+from sampler.formats.write.associations import FILE_NAMES, texts
 from sampler.posterior.groups import Association, associate
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot

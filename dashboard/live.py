@@ -27,7 +27,7 @@ from dashboard.plots.trace import Timeline
 from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.widgets import changing_menu
-from sampler.formats.choices import counted
+from sampler.formats.text.choices import counted
 from sampler.mcmc.state import State
 from sampler.models.concentration import Concentration
 from sampler.posterior.diagnostics import Diagnostics

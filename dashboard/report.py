@@ -15,8 +15,8 @@ from dashboard.plots.style import PALETTE
 from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.theme import ASSETS, markup
-from sampler.formats.choices import counted
 from sampler.formats.reading import describe
+from sampler.formats.text.choices import counted
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
 from sampler.tuning import values

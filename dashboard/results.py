@@ -14,7 +14,7 @@ from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.takeaway import Takeaway
 from dashboard.theme import Card, markup, read_only_table, text
-from sampler.formats.choices import counted
+from sampler.formats.text.choices import counted
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
 

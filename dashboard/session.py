@@ -12,8 +12,8 @@ import param
 import sampler
 from sampler.data import Data
 from sampler.errors import InputError
-from sampler.formats.choices import Ambiguous
 from sampler.formats.saved import from_file
+from sampler.formats.text.choices import Ambiguous
 from sampler.formats.text.source import File, name_of
 from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings

@@ -13,10 +13,10 @@ from dashboard.theme import text
 from sampler.errors import InputError
 from sampler.formats import reading
 from sampler.formats.assemble import cohort
-from sampler.formats.choices import SEXES, Ambiguous, Choices, listed
-from sampler.formats.files import Incomplete, Supplement, gather
+from sampler.formats.assemble.files import Incomplete, Supplement, gather
 from sampler.formats.layouts.records import Records
 from sampler.formats.saved import is_saved
+from sampler.formats.text.choices import SEXES, Ambiguous, Choices, listed
 from sampler.formats.text.source import Upload
 
 ROW: dict[str, Any] = {"size": "small", "sizing_mode": "stretch_width", "margin": (10, 0, 4, 0)}

@@ -11,7 +11,7 @@ from dashboard.scene import Scene
 from dashboard.session import Session
 from dashboard.theme import Card, markup, text
 from dashboard.tune.parts import ItemTable, Sentence, View, button, guide, label
-from sampler.formats.choices import counted
+from sampler.formats.text.choices import counted
 from sampler.runtime.jobs import Failure, Jobs
 from sampler.runtime.snapshot import Snapshot
 from sampler.tuning.comparison import Comparison, Outcome

@@ -18,7 +18,7 @@ from dashboard.tune.parts import FIELD, Sentence, View, box, button, pane
 from dashboard.tune.prior_plots import CountPrior, PriorDraws
 from dashboard.widgets import changing_menu
 from sampler.errors import InputError
-from sampler.formats.choices import counted
+from sampler.formats.text.choices import counted
 from sampler.runtime.snapshot import Snapshot
 from sampler.target import GaussianTarget, Target
 from sampler.tuning import prior

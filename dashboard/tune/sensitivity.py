@@ -18,7 +18,7 @@ from dashboard.tune.axes import GridForm
 from dashboard.tune.map import Map
 from dashboard.tune.parts import ItemTable, Sentence, View, button, guide, in_words, pane
 from sampler.errors import InputError
-from sampler.formats.choices import counted
+from sampler.formats.text.choices import counted
 from sampler.formats.write.tsv import to_tsv
 from sampler.runtime.jobs import Failure
 from sampler.runtime.snapshot import Snapshot

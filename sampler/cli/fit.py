@@ -53,8 +53,8 @@ def fit(
 ) -> None:
     """Cluster your files, or continue a saved run, and write the results to a folder."""
     from sampler.formats import reading, results
-    from sampler.formats.labels import FILE_NAMES as LABEL_FILES
     from sampler.formats.write import exports, folder
+    from sampler.formats.write.associations import FILE_NAMES as LABEL_FILES
 
     run = paused_run(files, take_input_options(options), options, example)
     if restart:

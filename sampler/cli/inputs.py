@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from sampler.cli.options import Command, flag
-from sampler.formats.choices import SEXES
+from sampler.formats.text.choices import SEXES
 
 FILE = {"type": click.Path(), "metavar": "FILE"}
 NAME = {"metavar": "NAME"}

@@ -6,7 +6,7 @@ import click
 
 if TYPE_CHECKING:
     from sampler.data import Data
-    from sampler.formats.labels import Labels
+    from sampler.formats.layouts.labels import Labels
     from sampler.result import Result
 
 labels_option = click.option(
@@ -19,7 +19,7 @@ labels_option = click.option(
 
 def load_labels(file: str | None, data: "Data") -> "Labels | None":
     """Call this before sampling, so that a bad file wastes no run."""
-    from sampler.formats.labels import read_labels
+    from sampler.formats.layouts.labels import read_labels
 
     if file is None:
         return None
@@ -31,7 +31,7 @@ def load_labels(file: str | None, data: "Data") -> "Labels | None":
 
 def label_files(labels: "Labels | None", result: "Result") -> dict[str, str]:
     """Print each test, and return the files to write."""
-    from sampler.formats.labels import texts
+    from sampler.formats.write.associations import texts
 
     if labels is None:
         return {}

@@ -8,11 +8,12 @@ from pathlib import PurePath
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import listed
-from sampler.formats.labels import read_labels
 from sampler.formats.layouts import columns
+from sampler.formats.layouts.labels import read_labels
+from sampler.formats.text.choices import listed
+from sampler.formats.text.decoding import text_of
 from sampler.formats.text.delimited import read_table
-from sampler.formats.text.source import File, name_of, text_of
+from sampler.formats.text.source import File, name_of
 from sampler.formats.write.tsv import to_tsv
 from sampler.signatures.summary import Summary
 

@@ -8,10 +8,10 @@ import pandas as pd
 from sampler.data import CopyNumber, Counts, Data, Measurements
 from sampler.errors import InputError
 from sampler.formats.assemble import copy_number
+from sampler.formats.assemble.files import gather
 from sampler.formats.assemble.grid import Grid, arrange
-from sampler.formats.choices import Choices, counted, listed
-from sampler.formats.files import gather
 from sampler.formats.layouts.records import Records
+from sampler.formats.text.choices import Choices, counted, listed
 from sampler.formats.text.source import File
 
 NO_READS = "no reads in any sample"

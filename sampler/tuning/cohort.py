@@ -12,9 +12,9 @@ import pandas as pd
 from sampler.data import Data
 from sampler.errors import InputError
 from sampler.formats import results
-from sampler.formats.choices import Choices, picked
-from sampler.formats.files import gather
+from sampler.formats.assemble.files import gather
 from sampler.formats.reading import assemble
+from sampler.formats.text.choices import Choices, picked
 from sampler.formats.text.source import File
 from sampler.formats.write.folder import Files, Folder, check_writable, write_files
 from sampler.formats.write.tsv import to_tsv

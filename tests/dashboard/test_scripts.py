@@ -11,7 +11,7 @@ from dashboard.session import Source
 from dashboard.theme import ASSETS
 from dashboard.upload import Attempt
 from sampler.cli.main import main
-from sampler.formats.choices import Choices
+from sampler.formats.text.choices import Choices
 from sampler.formats.text.source import Upload
 
 

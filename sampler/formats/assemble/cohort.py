@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import Ambiguous, Choices, listed, picked
 from sampler.formats.layouts.records import Records
+from sampler.formats.text.choices import Ambiguous, Choices, listed, picked
 
 PREFIX = re.compile(r"TCGA-\w+-\w+|[^\W\d_]*[-_]?\d+|[^\W_]+|.*", re.DOTALL)
 """The part of a sample's name that may be its patient's: V402 of V402_P_1, PD45567 of PD45567b."""

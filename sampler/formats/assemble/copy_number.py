@@ -9,8 +9,8 @@ from sampler.data import COPY_NUMBER_BOUNDS, CopyNumber
 from sampler.errors import InputError
 from sampler.formats.assemble import genome
 from sampler.formats.assemble.grid import Grid
-from sampler.formats.choices import SEXES, Choices, counted, listed
 from sampler.formats.layouts.records import COPY_NUMBER
+from sampler.formats.text.choices import SEXES, Choices, counted, listed
 
 NO_SEX = "on X or Y, and the sex was not given"
 NO_Y = "on Y, and the sex was given as female"

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import listed
 from sampler.formats.layouts.records import Segments
+from sampler.formats.text.choices import listed
 
 LOCUS = r"(?i)(?:^|[:_])(?:chr)?(\d{1,2}|[XY])[:_-](\d+)(?:$|[:_ -])"
 """Within a name such as X_13803804_G_A or CRUK0001:1:1564541:C."""

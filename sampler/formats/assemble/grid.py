@@ -7,8 +7,8 @@ import pandas as pd
 
 from sampler.errors import InputError
 from sampler.formats.assemble import cohort
-from sampler.formats.choices import Choices, counted
 from sampler.formats.layouts.records import NUMBERS, Records
+from sampler.formats.text.choices import Choices, counted
 
 MAX_CELLS = 10**8
 

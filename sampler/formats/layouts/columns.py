@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import Ambiguous, Choices, picked
-from sampler.formats.text import cells
+from sampler.formats.text import entries
+from sampler.formats.text.choices import Ambiguous, Choices, picked
 from sampler.formats.text.table import ROW_NAMES, Table
 
 # Spellings in order of preference, in lower case and without punctuation.
@@ -77,7 +77,7 @@ def annotations(table: Table, among: Sequence[str]) -> dict[str, np.ndarray]:
     for column in find(among, ("filter",)):
         verdicts = table.frame[column]
         if (verdicts == "PASS").any():
-            fields["filter"] = verdicts.mask(verdicts.isin(["PASS", *cells.MISSING]), "").to_numpy()
+            fields["filter"] = verdicts.mask(verdicts.isin(["PASS", *entries.MISSING]), "").to_numpy()
     return fields | {"line": table.frame.index.to_numpy()}
 
 
@@ -188,4 +188,4 @@ def _where(key: Sequence[str]) -> str:
 
 def _mostly_missing(values: pd.Series) -> bool:
     """As in a VCF's ID column."""
-    return bool(np.mean([cells.is_missing(cell) for cell in labels(values.iloc[:1000])]) > 0.5)
+    return bool(np.mean([entries.is_missing(cell) for cell in labels(values.iloc[:1000])]) > 0.5)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import Ambiguous, Choices, picked
 from sampler.formats.layouts import columns
 from sampler.formats.layouts.records import NORMAL, UNNAMED, Records, from_matrices, from_rows
+from sampler.formats.text.choices import Ambiguous, Choices, picked
 from sampler.formats.text.delimited import UNHEADED
 from sampler.formats.text.table import Table
 

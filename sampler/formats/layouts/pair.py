@@ -8,11 +8,11 @@ import pandas as pd
 
 from sampler.data import match_names
 from sampler.errors import InputError
-from sampler.formats.choices import Choices, picked
 from sampler.formats.layouts import columns
 from sampler.formats.layouts.measurements import squared
 from sampler.formats.layouts.records import Records, from_matrices
-from sampler.formats.text import cells
+from sampler.formats.text import entries
+from sampler.formats.text.choices import Choices, picked
 from sampler.formats.text.table import Table
 
 LAYOUTS = {
@@ -138,7 +138,7 @@ def _is_sample(column: str, first: Table, second: Table, ids: pd.Index) -> bool:
 
 def _value(cell: str | float, table: Table) -> float | str | None:
     try:
-        value = cells.number(cell, table.decimal, whole=True) if isinstance(cell, str) else cell
+        value = entries.number(cell, table.decimal, whole=True) if isinstance(cell, str) else cell
     except ValueError:
         return cell
     return None if np.isnan(value) else value
@@ -147,5 +147,5 @@ def _value(cell: str | float, table: Table) -> float | str | None:
 def _check_header(tables: tuple[Table, Table], numeric: list[pd.Index]) -> None:
     """Samples may be named by numbers, but then both files have the same ones."""
     for table, names, others in zip(tables, numeric, numeric[::-1], strict=True):
-        if len(names) and all(map(cells.is_number_like, names)) and names.isin(others).mean() < 0.5:
+        if len(names) and all(map(entries.is_number_like, names)) and names.isin(others).mean() < 0.5:
             raise InputError(f"{table.name}: numbers stand where the header should. Add column names.")

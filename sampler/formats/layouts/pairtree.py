@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import Choices
 from sampler.formats.layouts import columns
 from sampler.formats.layouts.records import Records, from_matrices
+from sampler.formats.text.choices import Choices
 from sampler.formats.text.table import Table
 
 LISTS = {"alt": ("varreads",), "depth": ("totalreads",), "var_read_prob": ("varreadprob",)}

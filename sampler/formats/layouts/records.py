@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import listed
+from sampler.formats.text.choices import listed
 
 UNNAMED = ""
 """The sample of a file that does not name it."""

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import listed
 from sampler.formats.layouts import columns
 from sampler.formats.layouts.counts import COPY_NUMBER
 from sampler.formats.layouts.records import UNNAMED, Segments
+from sampler.formats.text.choices import listed
 from sampler.formats.text.delimited import UNHEADED
 from sampler.formats.text.source import stem_of
 from sampler.formats.text.table import Table

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.text import cells
-from sampler.formats.text.source import File, name_of, text_of
+from sampler.formats.text import entries
+from sampler.formats.text.decoding import text_of
+from sampler.formats.text.source import File, name_of
 from sampler.formats.text.table import ROW_NAMES, Table
 
 SEPARATORS = "\t,;| "
@@ -60,8 +61,8 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool
     names = _names(name, header, sample)
     sampled = [[cell for row in sample for cell in row.fields[j : j + 1]] for j in range(len(names))]
     numeric = [j for j, column in enumerate(sampled) if _may_be_number(column) and not keep_as_text(names[j])]
-    decimal = cells.decimal_mark({cell for j in numeric for cell in sampled[j]})
-    parsed = {j for j in numeric if j > 0 and not any(map(cells.spelling_matters, sampled[j]))}
+    decimal = entries.decimal_mark({cell for j in numeric for cell in sampled[j]})
+    parsed = {j for j in numeric if j > 0 and not any(map(entries.spelling_matters, sampled[j]))}
     body = lines[header.line :]
 
     def load(width: int) -> pd.DataFrame:
@@ -71,7 +72,7 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool
             sep=r"\s+" if separator == " " else separator,
             header=None,
             dtype=dict.fromkeys(set(range(width)) - parsed, object),
-            na_values=dict.fromkeys(parsed, cells.MISSING),
+            na_values=dict.fromkeys(parsed, entries.MISSING),
             keep_default_na=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -130,7 +131,7 @@ def _head(lines: list[str], separator: str) -> list[Row]:
 def _plausibility(head: list[Row]) -> tuple[bool, bool, bool, int, int]:
     """The right separator splits off numbers, and gives the rows one width."""
     width = _width(head)
-    numbers = sum(cells.is_number_like(field) for row in head[-10:] for field in row.fields)
+    numbers = sum(entries.is_number_like(field) for row in head[-10:] for field in row.fields)
     alike = sum(len(row.fields) == width for row in head)
     return width > 1 and alike == len(head), width > 1 and numbers > 0, width > 1, alike, numbers
 
@@ -163,7 +164,7 @@ def _names(name: str, header: Row, sample: list[Row]) -> list[str]:
     while len(names) > width and not names[-1]:
         names.pop()
     repeated = [column for column, count in Counter(names).items() if column and count > 1]
-    if repeated and cells.is_number_like(repeated[0]):
+    if repeated and entries.is_number_like(repeated[0]):
         raise InputError(
             f"{name}, line {header.line}: numbers stand where the header should. Add column names."
         )
@@ -195,7 +196,7 @@ def _refuse_swallowed_rows(name: str, body: list[str], separator: str, offset: i
     for _ in reader:
         spanned = [line.split(separator) for line in body[start : reader.line_num]]
         if len(spanned) > 1 and all(
-            len(f) >= width and any(map(cells.is_number_like, f)) for f in spanned[:2]
+            len(f) >= width and any(map(entries.is_number_like, f)) for f in spanned[:2]
         ):
             raise InputError(
                 f"{name}, line {offset + start + 1}: a quote opens a cell that takes in the rows down to "
@@ -252,8 +253,8 @@ def _is_comment(row: Row) -> bool:
 
 def _is_remark(fields: Sequence[str]) -> bool:
     """A comment that cannot be an item whose name starts with #."""
-    return fields[0].startswith("#") and not any(map(cells.is_number_like, fields[1:]))
+    return fields[0].startswith("#") and not any(map(entries.is_number_like, fields[1:]))
 
 
 def _may_be_number(fields: list[str]) -> bool:
-    return all(cells.is_number_like(field) or cells.is_missing(field) for field in fields)
+    return all(entries.is_number_like(field) or entries.is_missing(field) for field in fields)

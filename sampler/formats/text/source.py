@@ -1,10 +1,9 @@
-"""A file's name and text, whether it is on disk or was uploaded."""
+"""A file's name and bytes, whether it is on disk or was uploaded."""
 
 import gzip
 import io
 import os
 import re
-import unicodedata
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -12,8 +11,6 @@ from pathlib import Path, PurePath
 from sampler.errors import InputError
 
 MAX_BYTES = 2**30
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-"""The first bytes of .xlsx and .ods files, and of .xls files."""
 ENDINGS = re.compile(
     r"(?<=.)(\.(b?gz|[ct]sv|txt|tab|dat|xls[xmb]?|ods|vcf|maf|ssm|vafs?|cn|seg|segments|snvs|indels))+$",
     re.IGNORECASE,
@@ -38,28 +35,12 @@ def stem_of(name: str) -> str:
     return ENDINGS.sub("", PurePath(name).name)
 
 
-def text_of(file: File, sheet: str | None = None) -> str:
-    """The text, unpacked if gzipped, with every kind of line end as a newline. A sheet comes with tabs."""
-    name, content = name_of(file), _content(file)
-    if content.startswith(WORKBOOKS):
-        from sampler.formats.text import workbook
-
-        return workbook.text_of(name, content, sheet)
-    if b"\0" in content:
-        raise InputError(f'{name} is not UTF-8 text: it may be UTF-16. Save it as "CSV UTF-8".')
-    try:
-        return unicodedata.normalize("NFC", io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read())
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f'{name}, line {line}: this is not UTF-8 text. Save it as "CSV UTF-8".') from error
-
-
 def check_size(name: str, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{name} is above the limit of {MAX_BYTES:,} bytes of text. Filter its rows.")
 
 
-def _content(file: File) -> bytes:
+def content_of(file: File) -> bytes:
     name = name_of(file)
     try:
         check_size(name, len(file.content) if isinstance(file, Upload) else Path(file).stat().st_size)

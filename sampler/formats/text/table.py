@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.text import cells
+from sampler.formats.text import entries
 
 ROW_NAMES = ""
 """The name given to a first column that has none."""
@@ -34,14 +34,14 @@ class Table:
         if pd.api.types.is_numeric_dtype(values):
             return float(values.notna().any())
         spread = values.iloc[:: len(values) // 1000 + 1]
-        verdicts = [cells.is_number_like(cell) for cell in spread if not cells.is_missing(cell)]
+        verdicts = [entries.is_number_like(cell) for cell in spread if not entries.is_missing(cell)]
         return sum(verdicts) / max(len(verdicts), 1)
 
     def is_text(self, column: str) -> bool:
         values = self.frame[column]
         if pd.api.types.is_numeric_dtype(values) or self.is_numeric(column):
             return False
-        return not all(map(cells.is_missing, values))
+        return not all(map(entries.is_missing, values))
 
     def numbers(self, columns: Sequence[str], ids: pd.Index, whole: bool) -> pd.DataFrame:
         """These columns as floats, or an InputError for the first cell that is not one."""
@@ -58,7 +58,7 @@ class Table:
         parsed = np.empty(len(distinct))
         for code, cell in enumerate(distinct):
             try:
-                parsed[code] = cells.number(cell, self.decimal, whole)
+                parsed[code] = entries.number(cell, self.decimal, whole)
             except ValueError as error:
                 row = ids[np.argmax(codes == code)]
                 raise InputError(f"{self.name}, row {row!r}, column {column!r}: {cell!r} {error}") from None

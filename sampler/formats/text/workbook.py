@@ -7,7 +7,7 @@ import zipfile
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from sampler.errors import InputError
-from sampler.formats.choices import Ambiguous, picked
+from sampler.formats.text.choices import Ambiguous, picked
 from sampler.formats.text.source import check_size
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sampler.errors import InputError
-from sampler.formats.choices import listed
+from sampler.formats.text.choices import listed
 
 Folder = str | os.PathLike[str]
 Files = Mapping[str, str | bytes]

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from sampler import InputError
-from sampler.formats.labels import read_labels
+from sampler.formats.layouts.labels import read_labels
 from sampler.formats.text.source import Upload
 
 IDS = pd.Index(["01005", "1_200", "c"])

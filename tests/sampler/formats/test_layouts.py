@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 import sampler
 from sampler import InputError
 from sampler.formats.assemble import grid
-from sampler.formats.choices import Ambiguous
 from sampler.formats.reading import describe
 from sampler.formats.text import source
+from sampler.formats.text.choices import Ambiguous
 from sampler.formats.text.delimited import read_table
 from sampler.formats.text.source import Upload
 from tests.sampler.formats import samples

@@ -5,8 +5,8 @@ from click.testing import CliRunner
 
 import sampler
 from sampler.cli.main import main
-from sampler.formats.choices import Ambiguous
 from sampler.formats.reading import describe, patients
+from sampler.formats.text.choices import Ambiguous
 from tests.sampler.formats.helpers import file, left_out, read, refused
 
 LONG = "mutation_id sample_id ref_counts alt_counts major_cn minor_cn / "

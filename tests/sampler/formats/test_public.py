@@ -3,7 +3,7 @@
 import pytest
 
 import sampler
-from sampler.formats.choices import Ambiguous
+from sampler.formats.text.choices import Ambiguous
 
 # Files, input items and samples, and one cell: its item, sample, variant reads and depth.
 COUNTS = [

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sampler.formats.text import cells
+from sampler.formats.text import entries
 
 
 @given(st.floats(allow_nan=False))
 def test_a_float_survives_either_decimal_mark(value):
-    assert cells.number(repr(value), None, whole=False) == value
-    assert cells.number(repr(value).replace(".", ","), ",", whole=False) == value
+    assert entries.number(repr(value), None, whole=False) == value
+    assert entries.number(repr(value).replace(".", ","), ",", whole=False) == value
 
 
 @pytest.mark.parametrize(
@@ -24,13 +24,13 @@ def test_a_float_survives_either_decimal_mark(value):
     ],
 )
 def test_the_file_settles_what_a_mark_means(cell, decimal, whole, value):
-    assert cells.number(cell, decimal, whole) == value
+    assert entries.number(cell, decimal, whole) == value
 
 
 @pytest.mark.parametrize("cell", ["1_000", "12%", "<5", "1,2,3", "1 2", "e5", "+", "3/4"])
 def test_near_numbers_are_refused(cell):
     with pytest.raises(ValueError, match="is not a number"):
-        cells.number(cell, None, whole=True)
+        entries.number(cell, None, whole=True)
 
 
 @pytest.mark.parametrize(
@@ -38,4 +38,4 @@ def test_near_numbers_are_refused(cell):
     [(["1,234", "0,5"], ","), (["1,234", "0.5"], "."), (["1,234", "7", "."], None), (["0,5", "0.5"], None)],
 )
 def test_decimal_mark(column, mark):
-    assert cells.decimal_mark(column) == mark
+    assert entries.decimal_mark(column) == mark

@@ -9,11 +9,12 @@ from pathlib import Path, PurePath
 
 from sampler.errors import InputError
 from sampler.formats.assemble import cohort
-from sampler.formats.choices import Ambiguous, Choices, listed
 from sampler.formats.layouts import columns, counts, measurements, pair, pairtree, sample_sheet, segments
 from sampler.formats.layouts.records import UNNAMED, Records, Segments, joined
+from sampler.formats.text.choices import Ambiguous, Choices, listed
+from sampler.formats.text.decoding import text_of
 from sampler.formats.text.delimited import UNHEADED, parse_table
-from sampler.formats.text.source import File, Upload, name_of, stem_of, text_of
+from sampler.formats.text.source import File, Upload, name_of, stem_of
 from sampler.formats.text.table import Table
 
 ROLES = {"depth": "total depth", "variances": "variances", "std_errors": "standard errors"}

@@ -1,4 +1,4 @@
-"""Known labels for items, such as disease or site: read from a table, and written beside the clusters."""
+"""Known labels for items, such as disease or site, read from a table."""
 
 import re
 from dataclasses import dataclass
@@ -7,18 +7,16 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import listed
 from sampler.formats.layouts import columns
+from sampler.formats.text.choices import listed
 from sampler.formats.text.delimited import read_table
 from sampler.formats.text.source import File
 from sampler.formats.text.table import ROW_NAMES, Table
-from sampler.formats.write.tsv import to_tsv
 from sampler.posterior.groups import Association, associate
 
 if TYPE_CHECKING:
     from sampler.result import Result
 
-FILE_NAMES = ("groups.tsv", "fisher.tsv")
 NO_LABEL = ("", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL")
 """Fewer than for numbers: "None" is a treatment and "-" is a strand."""
 
@@ -62,24 +60,6 @@ def read_labels(file: File, ids: pd.Index) -> Labels:
     }
     notes = tuple(f"{where}: {listed(found, 5)}." for where, found in unmatched.items() if len(found))
     return Labels(labels.loc[ids[ids.isin(names)]], notes)
-
-
-def texts(associations: dict[str, Association]) -> dict[str, str]:
-    """The files of `FILE_NAMES`, from the association of each kind of label."""
-    shares = [
-        (name, *cell, items, share)
-        for name, found in associations.items()
-        for (cell, items), share in zip(found.counts.stack().items(), found.shares.stack(), strict=True)
-    ]
-    tests = [
-        (name, found.counts.to_numpy().sum(), found.p, found.floor, found.resamples)
-        for name, found in associations.items()
-    ]
-    tables = (
-        pd.DataFrame(shares, columns=["label", "group", "cluster", "items", "share"]),
-        pd.DataFrame(tests, columns=["label", "items", "p", "floor", "resamples"]),
-    )
-    return dict(zip(FILE_NAMES, map(to_tsv, tables), strict=True))
 
 
 def _key(table: Table, ids: pd.Index) -> tuple[list[str], pd.Index]:
