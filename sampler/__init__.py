@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from sampler.lazy import submodule
+
 if TYPE_CHECKING:
     from sampler.data import CopyNumber, Counts, Measurements
     from sampler.errors import InputError
@@ -43,5 +45,5 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
-        raise AttributeError(f"module 'sampler' has no attribute {name!r}")
+        return submodule(__name__, name)
     return getattr(import_module(f"sampler.{_HOMES[name]}"), name)

@@ -1,16 +1,41 @@
 """Simulated examples, each with its truth."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sampler.data import CopyNumber, Counts, Data, Measurements
+from sampler.errors import InputError
 
 SIMULATED = ["Simulated data."]
+
+
+class Limits(NamedTuple):
+    kind: type[int] | type[float]
+    least: float
+    most: float
+
+
+OPTION_LIMITS = {
+    "items": Limits(int, 1, 1_000_000),
+    "samples": Limits(int, 1, 1_000),
+    "dimensions": Limits(int, 1, 1_000),
+    "clones": Limits(int, 1, 250),
+    "clusters": Limits(int, 1, 250),
+    "depth": Limits(float, 1, 1_000_000),
+    "precision": Limits(float, 1, 1_000_000),
+    "altered": Limits(float, 0, 1),
+    "uncertainty": Limits(float, 0, 1_000_000),
+    "noise": Limits(float, 0, 1_000_000),
+}
+"""What may be typed in a command or an address, so that a slip cannot use up the machine's memory."""
+MAX_ENTRIES = 10_000_000
+"""The limit on items times samples, for the same reason."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +52,52 @@ class Example:
     title: str
     description: str
     generator: Callable[..., Simulated]
+    fixed: tuple[str, ...] = ()
+    """The generator's keywords that have no effect on this example."""
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """The options that may be typed, with their defaults, from the generator's signature."""
+        keywords = inspect.signature(self.generator).parameters.values()
+        return {k.name: k.default for k in keywords if k.name in OPTION_LIMITS and k.name not in self.fixed}
+
+    def parse_options(self, texts: Mapping[str, str]) -> dict[str, float]:
+        """Typed options as keywords of `make`, or an InputError that names the bad one."""
+        defaults = self.defaults
+        if unknown := [name for name in texts if name not in defaults]:
+            raise InputError(
+                f"The example has no option {unknown[0]!r}. Its options are: {', '.join(defaults)}."
+            )
+        options = {name: _parse_option(name, text) for name, text in texts.items()}
+        sizes = defaults | options
+        entries = sizes["items"] * sizes.get("samples", sizes.get("dimensions", 1))
+        if entries > MAX_ENTRIES:
+            raise InputError(
+                f"The example would have {entries:,} entries (items times samples or dimensions), which is "
+                f"above the limit of {MAX_ENTRIES:,}. Ask for fewer."
+            )
+        return options
 
     def make(self, seed: int = 1, **options: Any) -> Simulated:
         return self.generator(seed=seed, **options)
+
+
+def example_named(key: str) -> Example:
+    if key not in EXAMPLES:
+        raise InputError(f"There is no example {key!r}. The examples are: {', '.join(EXAMPLES)}.")
+    return EXAMPLES[key]
+
+
+def _parse_option(name: str, text: str) -> float:
+    kind, least, most = OPTION_LIMITS[name]
+    try:
+        number = float(text)
+    except ValueError:
+        number = np.nan
+    if not least <= number <= most or kind(number) != number:
+        noun = "a whole number" if kind is int else "a number"
+        raise InputError(f"{name} must be {noun} from {least:,} to {most:,}, not {text!r}.")
+    return kind(number)
 
 
 def tumour(seed: int = 1, *, items: int = 2_000, depth: float = 150) -> Simulated:
@@ -55,7 +123,7 @@ def microdissections(
     rng = np.random.default_rng(seed)
     clones = max(1, round(0.8 * samples)) if clones is None else clones
     if not 1 <= clones < 2 * samples:
-        raise ValueError(f"clones must be from 1 to {2 * samples - 1} for {samples} samples, not {clones}.")
+        raise InputError(f"clones must be from 1 to {2 * samples - 1} for {samples} samples, not {clones}.")
     branches = [(0, samples, rng.uniform(0.85, 1, samples))]
     tips = list(branches)
     while len(branches) < clones:
@@ -141,7 +209,8 @@ def _clone_tree(rng: np.random.Generator, clones: int, samples: int) -> np.ndarr
     """Each clone's cell fractions, its descendants' included. The first is the founder."""
     fractions = rng.dirichlet(np.full(clones, 0.7), samples).T
     fractions[fractions < 0.2 / clones] = 0
-    fractions[np.arange(clones), fractions.argmax(axis=1)] += 1 / clones  # No clone is the same as its child.
+    # Every clone has cells of its own in some sample, or it could not be told from its child.
+    fractions[np.arange(clones), fractions.argmax(axis=1)] += 1 / clones
     for clone in range(clones - 1, 0, -1):
         fractions[rng.integers(clone)] += fractions[clone]
     return fractions / fractions[0]
@@ -195,6 +264,7 @@ EXAMPLES = {
         "Tumour with copy number",
         "Simulated: 600 mutations in six clones, in three impure regions, overdispersed at 400x.",
         partial(aneuploid_tumour, fractions=_REGIONS),
+        fixed=("samples", "clones"),
     ),
     "microdissections": Example(
         "Microdissections",

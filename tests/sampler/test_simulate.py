@@ -1,8 +1,11 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from sampler import simulate
+from sampler import InputError, simulate
 from sampler.simulate import EXAMPLES
 
 SHAPES = {
@@ -69,3 +72,37 @@ def test_three_clusters_follows_the_paper():
 def test_the_uncertainty_of_traits_varies_by_item():
     by_item = simulate.traits().data.variances.mean(axis=1)
     assert by_item.max() > 100 * by_item.min()
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_every_option_can_be_typed_and_has_an_effect(key):
+    example = EXAMPLES[key]
+    plain = example.make(items=40).data.values
+    for name in example.defaults:
+        options = example.parse_options({"items": "40"} | {name: "0.9" if name == "altered" else "14"})
+        assert not np.array_equal(example.make(**options).data.values, plain, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        ({"items": "1e12"}, "a whole number from 1 to 1,000,000"),
+        ({"items": "2.5"}, "a whole number"),
+        ({"depth": "nan"}, "depth must be a number"),
+        ({"depth": ""}, "depth must be a number"),
+        ({"items": "1000000", "samples": "1000"}, "above the limit of 10,000,000"),
+        ({"noise": "1"}, "Its options are: items, samples, clones, depth"),
+    ],
+)
+def test_bad_options_are_refused(texts, message):
+    with pytest.raises(InputError, match=message):
+        EXAMPLES["microdissections"].parse_options(texts)
+
+
+def test_a_plain_import_reaches_the_documented_modules():
+    script = (
+        "import sampler; sampler.simulate.EXAMPLES, sampler.tuning.sweep, sampler.formats.reading.patients,"
+        "sampler.formats.expression, sampler.signatures.example; assert not hasattr(sampler, 'absent')"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert done.returncode == 0, done.stderr
