@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
+from sampler.formats.assemble import size
 from sampler.formats.layouts.records import Records
 from sampler.formats.text.choices import Ambiguous, Choices, listed, picked
 
@@ -47,7 +48,8 @@ def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
     available = records.samples
     chosen = picked(choices.samples, available, "samples", records.source)
     samples = chosen or [name for name in available if name not in records.matched_normals]
-    if dropped := [name for name in available if name not in set(samples)]:
+    kept = set(samples)
+    if dropped := [name for name in available if name not in kept]:
         codes, names = records.codes("sample")
         why = "Samples not chosen" if chosen else "The matched normal is not clustered"
         records = records.where(names.isin(samples)[codes]).noting(f"{why}: {listed(dropped)}.")
@@ -61,7 +63,7 @@ def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
             problem += " Its samples' names and mutations say so; if they are one person's, name the samples."
         raise Ambiguous(problem, "patient", patients)
     if not chosen and choices.patient is None:
-        _refuse_strangers(records)
+        _refuse_unrelated_samples(records)
     return (records.noting(f"Patient: {patients[0]}.") if len(patients) == 1 else records), samples
 
 
@@ -96,7 +98,7 @@ def _rarely_shared(items: np.ndarray, groups: np.ndarray) -> bool:
     return bool((pairs["item"].value_counts() > 1).mean() < limit)
 
 
-def _islands(items: np.ndarray, samples: np.ndarray) -> int:
+def _count_unrelated_groups(items: np.ndarray, samples: np.ndarray) -> int:
     """The number of groups of samples that have next to no mutations in common."""
     from scipy import sparse
 
@@ -108,11 +110,15 @@ def _islands(items: np.ndarray, samples: np.ndarray) -> int:
     return len(set(sparse.csgraph.connected_components(shared)[1][sizes > 0]))
 
 
-def _refuse_strangers(records: Records) -> None:
+def _refuse_unrelated_samples(records: Records) -> None:
     if (measured := _measured(records)) is None:
         return
-    cells = records.codes("item")[0][measured], records.codes("sample")[0][measured]
-    if _rarely_shared(*cells) or _islands(*cells) > 1:
+    (items, ids), (samples, names) = records.codes("item"), records.codes("sample")
+    unrelated = _rarely_shared(items[measured], samples[measured])
+    if not unrelated:
+        size.check(records, len(ids), len(names))  # Comparing every pair of samples takes memory too.
+        unrelated = _count_unrelated_groups(items[measured], samples[measured]) > 1
+    if unrelated:
         raise Ambiguous(
             f"Some samples of {records.source} have almost no measured mutations in common, as in a cohort. "
             "Name one person's samples, or count every mutation's reads in every sample.",

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.assemble import cohort
+from sampler.formats.assemble import cohort, size
 from sampler.formats.layouts.records import NUMBERS, Records
 from sampler.formats.text.choices import Choices, counted
-
-MAX_CELLS = 10**8
 
 
 @dataclass(frozen=True)
@@ -38,11 +36,7 @@ def arrange(records: Records, choices: Choices) -> Grid:
 
     records, chosen = cohort.of_samples(records, choices)
     samples = pd.Index(chosen, dtype=str)
-    if len(ids) * len(samples) > MAX_CELLS:
-        raise InputError(
-            f"{records.source}: {len(ids):,} items in {len(samples):,} samples are above the limit of "
-            f"{MAX_CELLS:,} cells. Choose fewer samples, or filter the rows."
-        )
+    size.check(records, len(ids), len(samples))
     index = records.cells.index
     rows, columns = (
         names.get_indexer(level)[codes]

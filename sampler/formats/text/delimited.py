@@ -20,6 +20,8 @@ SEPARATORS = "\t,;| "
 UNHEADED = ("column 1", "column 2", "column 3", "column 4", "column 5")
 HEAD_ROWS = 100
 HEAD_CELLS = 4_000
+MAX_PADDED_ENTRIES = 5 * 10**6
+"""pandas pads every short or blank line to the full width, so a small file could use up all the memory."""
 
 
 class Row(NamedTuple):
@@ -66,6 +68,13 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool
     body = lines[header.line :]
 
     def load(width: int) -> pd.DataFrame:
+        # An entry that is really in the file takes at least one character, its separator.
+        if len(body) * width - len(text) > MAX_PADDED_ENTRIES:
+            check_widths()
+            raise InputError(
+                f"{name}: {len(body):,} lines of up to {width:,} columns leave over {MAX_PADDED_ENTRIES:,} "
+                "entries blank, which is the limit. Remove the blank lines and the empty columns."
+            )
         frame = pd.read_csv(
             # A first row of the full width stops pandas from taking a longer row's first cells as an index.
             io.BytesIO("\n".join([separator.join(["0"] * width), *body]).encode()),

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import sampler
 from sampler import InputError
-from sampler.formats.assemble import grid
+from sampler.formats.assemble import size
 from sampler.formats.reading import describe
 from sampler.formats.text import source
 from sampler.formats.text.choices import Ambiguous
@@ -279,8 +279,8 @@ def test_workbooks():
 
 
 def test_limits_on_size(monkeypatch):
-    monkeypatch.setattr(grid, "MAX_CELLS", 100)
-    with refused("60 items in 2 samples are above the limit of 100 cells"):
+    monkeypatch.setattr(size, "MAX_ENTRIES", 100)
+    with refused("60 items in 2 samples are above the limit of 100 entries"):
         sampler.read(samples.FOLDER / "long.tsv")
     monkeypatch.setattr(source, "MAX_BYTES", 1_000)
     archive = io.BytesIO()
