@@ -6,7 +6,7 @@ import click
 
 from sampler.cli.batch import batch_options, progress, report_failures, show
 from sampler.cli.inputs import take_input_options
-from sampler.cli.options import check_output
+from sampler.cli.options import refuse_replacing_inputs
 
 
 @click.command()
@@ -17,7 +17,7 @@ def cohort(files: tuple[str, ...], output: str, force: bool, scheduler: str | No
     from sampler.tuning.cohort import SUMMARY, fit_cohort, read_cohort
 
     patients = read_cohort(*files, **take_input_options(options))
-    check_output([SUMMARY])
+    refuse_replacing_inputs([SUMMARY])
     with executor_at(scheduler) as executor:
         click.echo(f"Patients: {len(patients):,}.", err=True)
         table = fit_cohort(patients, output, executor=executor, force=force, progress=progress, **options)

@@ -1,7 +1,6 @@
 """`dpscope fit`."""
 
 import shlex
-import signal
 import time
 from contextlib import suppress
 from importlib import import_module
@@ -10,10 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sampler.cli import checkpoint
 from sampler.cli.inputs import input_options, take_input_options
 from sampler.cli.labels import label_files, labels_option, load_labels
-from sampler.cli.options import check_output, output_options, settings_options
-from sampler.cli.runs import paused_run
+from sampler.cli.options import check_output, output_options, reserve_output, settings_options
+from sampler.cli.runs import saved_run, simulated_data
+from sampler.errors import InputError
+from sampler.settings import Settings
 
 if TYPE_CHECKING:
     from sampler.result import Result
@@ -21,8 +23,9 @@ if TYPE_CHECKING:
 
 CHECKPOINT_SECONDS = 20
 WORK_TO_SAVING = 20
+"""Where a checkpoint is slow to write, the chains run this many times as long before the next."""
 INTERRUPTED = 130
-REPORT = "report.html"
+"""The shell's exit status for Ctrl-C."""
 
 
 @click.command()
@@ -53,19 +56,42 @@ def fit(
 ) -> None:
     """Cluster your files, or continue a saved run, and write the results to a folder."""
     from sampler.formats import reading, results
-    from sampler.formats.write import exports, folder
-    from sampler.formats.write.associations import FILE_NAMES as LABEL_FILES
+    from sampler.formats.write import associations, exports, folder
 
-    run = paused_run(files, take_input_options(options), options, example)
+    run = _paused_run(files, example, take_input_options(options), options)
     if restart:
         run.restart()
     data = run.snapshot().data
+    known = load_labels(labels, data)
+    checkpoint_file = Path(output, results.CHECKPOINT)
+    names = [*results.FILE_NAMES, results.CHECKPOINT]
+    again = ["dpscope", "fit", str(checkpoint_file), "-o", output, "--force"]
+    if report:
+        names.append(results.REPORT)
+        again.append("--report")
     for layout in export:
         exports.check(layout, data)
-    known = load_labels(labels, data)
-    earlier, checkpoint = results.earlier(output), Path(output, results.CHECKPOINT)
-    names = [*results.FILE_NAMES, *(name for layout in export for name in exports.NAMES[layout])]
-    check_output([*names, *[REPORT] * report, *LABEL_FILES * bool(known), *earlier, checkpoint.name])
+        names += exports.NAMES[layout]
+        again.append(f"--export={layout}")
+    if labels:
+        names += associations.FILE_NAMES
+        again.append(f"--labels={labels}")
+
+    reserve_output()
+    earlier = results.earlier(output)
+    if resumed := checkpoint.load_if_same(checkpoint_file, run.snapshot()):
+        run = resumed
+        # Ctrl-C writes the results so far, and the finished run may replace those.
+        own_results = checkpoint.load_if_same(Path(output, results.SAVED_RUN), run.snapshot())
+        check_output([*names, *earlier], [results.CHECKPOINT, *(earlier if own_results else [])])
+        click.echo(f"Going on from {checkpoint_file}, at {run.snapshot().progress:.0%}.", err=True)
+    elif checkpoint_file.exists() and not force:
+        raise InputError(
+            f"{checkpoint_file} is not a checkpoint of these data and settings. Choose another folder, or "
+            f"discard it by adding --force. To finish its own run instead: {shlex.join(again)}"
+        )
+    else:
+        check_output([*names, *earlier])
     click.echo("\n".join(reading.describe(data)), err=True)
 
     def write(stale: list[str]) -> None:
@@ -73,43 +99,53 @@ def fit(
         click.echo(_summary(result))
         extra = label_files(known, result)
         if report:
-            extra[REPORT] = import_module("dashboard.report").report(result)
+            extra[results.REPORT] = import_module("dashboard.report").report(result)
         folder.write_files(output, results.files(result, export, extra), force=True, stale=stale)
         click.echo(f"Results are in {output}")
 
+    def stop_and_save() -> bool:
+        saved = checkpoint.stop_and_save(run, checkpoint_file)
+        outcome = f"and saved. To go on: {shlex.join(again)}" if saved else "but not saved."
+        click.echo(f"\nStopped at {run.snapshot().progress:.0%}, {outcome}", err=True)
+        return saved
+
     try:
         run.resume()
-        _follow(run, checkpoint)
-        write(stale=[*earlier, checkpoint.name])
+        _follow(run, checkpoint_file)
+        write(stale=[*earlier, results.CHECKPOINT])
     except KeyboardInterrupt:
-        _stop_and_save(run, checkpoint)
-        again = ["dpscope", "fit", str(checkpoint), "-o", output, "--force", *["--report"] * report]
-        again += [f"--export={layout}" for layout in export] + [f"--labels={labels}"] * bool(labels)
+        if not stop_and_save():
+            raise SystemExit(1) from None
+        # The results so far are written too, unless they would replace earlier ones.
         snapshot = run.snapshot()
-        click.echo(
-            f"\nStopped at {snapshot.progress:.0%}, and saved. To go on: {shlex.join(again)}", err=True
-        )
-        # An unfinished run's results replace no others.
         if not (earlier or snapshot.burning_in or snapshot.status == "finished"):
             with suppress(KeyboardInterrupt):
                 write(stale=[])
         raise SystemExit(INTERRUPTED) from None
+    except Exception:
+        if run.snapshot().progress:  # A failure to summarise or to write must not lose the draws.
+            stop_and_save()
+        raise
     finally:
         run.stop()
 
 
-def _stop_and_save(run: "Run", checkpoint: Path) -> None:
-    """A second Ctrl-C must not cost the run."""
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        run.stop()
-        run.save(checkpoint, force=True)
-    finally:
-        signal.signal(signal.SIGINT, handler)
+def _paused_run(
+    files: tuple[str, ...], example: str | None, reading: dict[str, Any], settings: dict[str, Any]
+) -> "Run":
+    Settings().replace(**settings)  # A bad setting is reported before the files are read, which may be slow.
+    if bool(example) == bool(files or reading):
+        raise InputError("Give your files, or else an example such as --example tumour.")
+    from sampler.formats.reading import read
+    from sampler.runtime.run import start
+
+    if run := saved_run(files, reading, settings):
+        return run
+    return start(simulated_data(example) if example else read(*files, **reading), paused=True, **settings)
 
 
-def _follow(run: "Run", checkpoint: Path) -> None:
-    """Wait for the end, with a progress bar on a terminal."""
+def _follow(run: "Run", checkpoint_file: Path) -> None:
+    """Wait for the end, writing checkpoints, with a progress bar on a terminal."""
     from tqdm import tqdm
 
     due = time.monotonic() + CHECKPOINT_SECONDS
@@ -119,9 +155,10 @@ def _follow(run: "Run", checkpoint: Path) -> None:
             bar.set_description(snapshot.status, refresh=False)
             bar.update(snapshot.progress - bar.n)
             if snapshot.progress:
-                import_module("arviz_stats.base")  # The diagnostics need it, and the chains run meanwhile.
+                # The diagnostics need this slow import, so it is made while the chains run.
+                import_module("arviz_stats.base")
             if now > due:
-                run.save(checkpoint, force=True)
+                checkpoint.save(run, checkpoint_file)
                 due = time.monotonic() + max(CHECKPOINT_SECONDS, WORK_TO_SAVING * (time.monotonic() - now))
 
 

@@ -1,6 +1,6 @@
 """Options that several commands share: the settings, and where results go."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -47,20 +47,37 @@ def settings_options(command: Command) -> Command:
     return command
 
 
-def check_output(names: Iterable[str]) -> None:
-    """Before any long work, refuse a folder that cannot take these files, or has an input in their place."""
-    from sampler.formats.saved import is_saved
+def reserve_output() -> None:
+    """Make the command's folder, and keep other runs out of it until the command ends."""
+    from sampler.formats.write.folder import reserved
+
+    context = click.get_current_context()
+    context.with_resource(reserved(context.params["output"]))
+
+
+def check_output(names: Collection[str], replaceable: Collection[str] = ()) -> None:
+    """Before any long work, refuse a folder that cannot take these files.
+
+    Files that are named in `replaceable` may be replaced without --force.
+    """
     from sampler.formats.write.folder import check_writable
 
-    context, names = click.get_current_context(), list(names)
-    output = context.params["output"]
-    replaced = {Path(output, name).resolve() for name in names}
+    refuse_replacing_inputs(names)
+    given = click.get_current_context().params
+    check_writable(given["output"], given["force"], [name for name in names if name not in replaceable])
+
+
+def refuse_replacing_inputs(names: Iterable[str]) -> None:
+    """Only a saved run may be replaced by the results that come from it."""
+    from sampler.formats.saved import is_saved
+
+    context = click.get_current_context()
+    replaced = {Path(context.params["output"], name).resolve() for name in names}
     for option in context.command.params:
         if isinstance(option.type, click.Path) and (given := context.params[str(option.name)]):
             for file in [given] if isinstance(given, str) else given:
                 if Path(file).resolve() in replaced and not is_saved(file):
                     raise InputError(f"The results would replace the input {file}. Choose another folder.")
-    check_writable(output, context.params["force"], names)
 
 
 def output_options(command: Command) -> Command:

@@ -6,7 +6,7 @@ import click
 
 from sampler.cli.inputs import input_options, take_input_options
 from sampler.cli.options import settings_options
-from sampler.cli.runs import paused_run
+from sampler.cli.runs import saved_run
 from sampler.settings import Settings
 
 
@@ -21,16 +21,18 @@ def serve(files: tuple[str, ...], port: int, no_browser: bool, **options: Any) -
     reading = take_input_options(options)
     settings, source = Settings().replace(**options), None
     if files or reading:
-        snapshot = paused_run(
-            files, reading, options
-        ).snapshot()  # Bad input is refused here, not in the page.
-
         from dashboard.session import Source
-        from sampler.formats.saved import is_saved
+        from sampler.formats.reading import read
+        from sampler.runtime.run import checked_target
 
-        source = Source(snapshot.data, "From the command line", files=files, choices=reading)
-        if is_saved(files[0]):
+        if run := saved_run(files, reading, options):
+            snapshot = run.snapshot()
             source, settings = Source(snapshot.data, f"Saved run {files[0]}", saved=snapshot), Settings()
+        else:
+            data = read(*files, **reading)
+            # Settings that do not suit the data are refused before the page opens.
+            checked_target(data, settings)
+            source = Source(data, "From the command line", files=files, choices=reading)
 
     from dashboard import server
 

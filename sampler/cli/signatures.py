@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from sampler.cli.options import check_output, output_options
+from sampler.cli.options import check_output, output_options, reserve_output
 from sampler.signatures.scale import SCALES
 
 
@@ -52,6 +52,7 @@ def signatures(
 
     lists, study = read_signatures(genes), read_experiment(expression, samples)
     groups = study.groups(control, group_column)
+    reserve_output()
     check_output(FILE_NAMES)
     summary = summarise(
         study.expression, lists, groups, control, transform=transform, scale=scale, notes=study.notes

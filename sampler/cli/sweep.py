@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-import sampler
 from sampler.cli.batch import batch_options, progress, report_failures, show
 from sampler.cli.inputs import take_input_options
-from sampler.cli.options import check_output
+from sampler.cli.options import check_output, reserve_output
 from sampler.errors import InputError
 from sampler.settings import Settings
 
@@ -30,6 +29,7 @@ def sweep(
     **options: Any,
 ) -> None:
     """Fit a grid of settings, to see which clusters depend on the prior."""
+    from sampler.formats.reading import read
     from sampler.formats.write.folder import write_files
     from sampler.formats.write.tsv import to_tsv
     from sampler.runtime.jobs import Failure, executor_at
@@ -38,7 +38,8 @@ def sweep(
 
     reading = take_input_options(options)
     settings, grid = Settings().replace(**options), _grid(vary)
-    data = sampler.read(*files, **reading)
+    data = read(*files, **reading)
+    reserve_output()
     check_output(FILE_NAMES)
     with executor_at(scheduler) as executor:
         swept = Sweep(data, grid, settings, executor)

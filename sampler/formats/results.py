@@ -12,7 +12,7 @@ import pandas as pd
 
 from sampler.formats import saved
 from sampler.formats.write import exports
-from sampler.formats.write.folder import Files, Folder, write_files
+from sampler.formats.write.folder import Files, Folder, reserved, write_files
 from sampler.formats.write.tsv import to_tsv
 
 if TYPE_CHECKING:
@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 SAVED_RUN = f"run{saved.SUFFIX}"
 CHECKPOINT = f"checkpoint{saved.SUFFIX}"
 SUMMARY = "summary.json"
+REPORT = "report.html"
 FILE_NAMES = ("assignments.tsv", "clusters.tsv", "fitted.tsv", "trace.tsv", "psm.tsv", SUMMARY, SAVED_RUN)
-"""Those that are written without being asked for."""
+"""The files that are written without being asked for."""
 MAX_PSM_ITEMS = 2_000
 
 
@@ -43,17 +44,24 @@ def files(result: "Result", layouts: Iterable[str] = (), extra: Files | None = N
 
 
 def earlier(directory: Folder) -> list[str]:
-    """The files that the last result wrote here. Left behind, they would pass for the next one's."""
+    """The files that the last result wrote here. If any stayed, it would look like part of the next."""
     try:
         summary = json.loads(Path(directory, SUMMARY).read_bytes())
-        written = set(summary["files"]) if SAVED_RUN in summary["files"] else set()  # Or it is not ours.
+        # A summary that lists no saved run was written by another program.
+        written = set(summary["files"]) if SAVED_RUN in summary["files"] else set()
         return sorted(path.name for path in Path(directory).iterdir() if path.name in written)
     except (OSError, ValueError, LookupError, TypeError):
         return []
 
 
 def write(result: "Result", directory: Folder, force: bool = False, export: Iterable[str] = ()) -> None:
-    write_files(directory, files(result, export), force, stale=earlier(directory))
+    replace_results(directory, files(result, export), force)
+
+
+def replace_results(directory: Folder, contents: Files, force: bool) -> None:
+    """Write what `files` returned. With `force`, it takes the place of the folder's earlier result."""
+    with reserved(directory):
+        write_files(directory, contents, force, stale=earlier(directory))
 
 
 def zip_of(contents: Files) -> bytes:
@@ -65,6 +73,6 @@ def zip_of(contents: Files) -> bytes:
 
 
 def _four_figures(column: pd.Series) -> pd.Series:
-    """Of the column's range. Few distinct values are quick to write."""
+    """Round to four figures of the column's range. `to_tsv` is quicker with fewer distinct values."""
     width = column.max() - column.min() if column.dtype == float else 0
     return column.round(4 - int(np.ceil(np.log10(width)))) if 1e-250 < width < 1e250 else column

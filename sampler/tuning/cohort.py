@@ -16,7 +16,7 @@ from sampler.formats.assemble.files import gather
 from sampler.formats.reading import assemble
 from sampler.formats.text.choices import Choices, picked
 from sampler.formats.text.source import File
-from sampler.formats.write.folder import Files, Folder, check_writable, write_files
+from sampler.formats.write.folder import Files, Folder, check_writable, reserved, write_files
 from sampler.formats.write.tsv import to_tsv
 from sampler.result import Result
 from sampler.runtime.jobs import Failure, Jobs
@@ -60,21 +60,22 @@ def fit_cohort(
     Settings().replace(**settings)
     folders = folder_names(patients)
     files = [f"{folder}/{name}" for folder in folders.values() for name in results.FILE_NAMES]
-    check_writable(directory, force, [SUMMARY, *files])
+    with reserved(directory):
+        check_writable(directory, force, [SUMMARY, *files])
 
-    rows = {name: _failed(data) for name, data in patients.items() if isinstance(data, Failure)}
-    readable = {name: data for name, data in patients.items() if not isinstance(data, Failure)}
-    names = list(readable)
-    jobs = Jobs(_row_and_files, [(data, settings) for data in readable.values()], executor)
-    for place, answer in progress(jobs):
-        jobs.release(place)  # A large cohort's files would not all fit in memory.
-        folder = Path(directory, folders[names[place]])
-        rows[names[place]] = _write(answer, folder, force)
+        rows = {name: _failed(data) for name, data in patients.items() if isinstance(data, Failure)}
+        readable = {name: data for name, data in patients.items() if not isinstance(data, Failure)}
+        names = list(readable)
+        jobs = Jobs(_row_and_files, [(data, settings) for data in readable.values()], executor)
+        for place, answer in progress(jobs):
+            jobs.release(place)  # A large cohort's files would not all fit in memory.
+            folder = Path(directory, folders[names[place]])
+            rows[names[place]] = _write(answer, folder, force)
 
-    table = pd.DataFrame([rows[name] for name in patients], columns=COLUMNS)
-    table = table.astype(dict.fromkeys(("items", "samples", "clusters"), "Int64"))
-    table.insert(0, "patient", list(patients))
-    write_files(directory, {SUMMARY: to_tsv(table)}, force)
+        table = pd.DataFrame([rows[name] for name in patients], columns=COLUMNS)
+        table = table.astype(dict.fromkeys(("items", "samples", "clusters"), "Int64"))
+        table.insert(0, "patient", list(patients))
+        write_files(directory, {SUMMARY: to_tsv(table)}, force)
     return table
 
 
@@ -93,7 +94,7 @@ def folder_names(patients: Iterable[str]) -> dict[str, str]:
 
 
 def _row_and_files(result: Result) -> tuple[dict[str, Any], Files]:
-    """The files travel back, since a worker need not see the folder."""
+    """The files are returned, not written, since a worker may not be able to reach the folder."""
     (items, samples), diagnostics = result.data.shape, result.diagnostics
     note = "" if diagnostics.verdict == "converged" else diagnostics.advice
     row = {"items": items, "samples": samples, "clusters": result.labels.max()}
@@ -105,7 +106,7 @@ def _write(answer: tuple[dict[str, Any], Files] | Failure, folder: Path, force: 
         return _failed(answer)
     row, files = answer
     try:
-        write_files(folder, files, force, stale=results.earlier(folder))
+        results.replace_results(folder, files, force)
     except InputError as error:
         return _failed(Failure.of(error))
     return row | {"folder": folder.name}

@@ -83,6 +83,9 @@ def test_files_and_options_reach_the_server(tumour, served, start):
         ),
         (["fit", "alt.csv", "-o", "out"], "needs a second file"),
         (["fit", "absent.csv", "--depth", "depth.csv", "-o", "out"], "absent.csv cannot be opened"),
+        (["fit", "--example", "tumour,items=5,items=6", "-o", "out"], "items is given twice"),
+        (["fit", "--example", "tumor", "-o", "out"], "There is no example 'tumor'"),
+        (["fit", "--example", "microdissections,clones=99", "-o", "out"], "clones must be from 1 to 29"),
         ([*FIT, "--chains", "0"], "chains must be a whole number"),
         (["alt.csv", "--variances", "depth.csv", "--model", "binomial"], "needs read counts"),
     ],
@@ -159,13 +162,16 @@ def test_male_x_shares_the_autosomes_cell_fractions(tmp_path, monkeypatch):
     np.testing.assert_allclose(found, fractions, atol=0.02)
 
 
-def test_a_fit_loads_no_plotting_library(tumour):
+@pytest.mark.parametrize("command", [FIT, ("fit", "--example", "tumour,items=80", "-o", "out")])
+def test_a_fit_loads_no_plotting_library(tumour, command):
     script = (
         "import sys; from sampler.cli.main import main; main(sys.argv[1:], standalone_mode=False);"
-        "sys.exit(' '.join({'panel', 'bokeh', 'holoviews', 'matplotlib'} & set(sys.modules)) or 0)"
+        "sys.exit(' '.join({'dashboard', 'panel', 'bokeh', 'holoviews', 'matplotlib'}"
+        " & set(sys.modules)) or 0)"
     )
-    done = subprocess.run([sys.executable, "-c", script, *FIT, "--iterations", "20"], capture_output=True)
+    done = subprocess.run([sys.executable, "-c", script, *command, "--iterations", "20"], capture_output=True)
     assert done.returncode == 0, done.stderr
+    assert len(table("out/assignments.tsv")) == 80
 
 
 def test_fit_writes_what_python_returns(tumour, tmp_path):
