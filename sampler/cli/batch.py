@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 def batch_options(command: Command) -> Command:
-    """Those of `fit`, and `--scheduler`."""
+    """Add the options for files, output and settings that `fit` has, and `--scheduler`."""
     files = click.argument("files", nargs=-1, required=True, type=click.Path(), metavar="FILE...")
     scheduler = click.option(
         "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler, not on threads."
@@ -28,7 +28,7 @@ def show(table: "pd.DataFrame") -> None:
 
 
 def progress(fits: Iterable[T]) -> Iterable[T]:
-    """With a bar, on a terminal."""
+    """Iterate over the fits, with a progress bar if this is a terminal."""
     from tqdm import tqdm
 
     return tqdm(fits, unit="fit", disable=None, leave=False)

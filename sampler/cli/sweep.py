@@ -43,17 +43,18 @@ def sweep(
     check_output(FILE_NAMES)
     with executor_at(scheduler) as executor:
         swept = Sweep(data, grid, settings, executor)
-        click.echo("Items: {:,}. Samples: {:,}. Cells: {:,}.".format(*data.shape, len(swept.cells)), err=True)
+        sizes = *data.shape, len(swept.combinations)
+        click.echo("Items: {:,}. Samples: {:,}. Combinations: {:,}.".format(*sizes), err=True)
         list(progress(swept.jobs))
     tables = swept.tables()
     write_files(output, {name: to_tsv(table) for name, table in tables.items()}, force)
 
-    cells, sensitive = tables.values()
-    show(cells.round({"ari": 3}))
+    combinations, sensitive = tables.values()
+    show(combinations.round({"ari": 3}))
     if not isinstance(swept.baseline, Failure):
         click.echo(f"{len(sensitive):,} of {len(data.ids):,} items change cluster somewhere in the grid.")
     click.echo(f"Results are in {output}")
-    names = "the unvaried settings", *map(describe, swept.cells)
+    names = "the unvaried settings", *map(describe, swept.combinations)
     answers = zip(names, (swept.baseline, *swept.outcomes), strict=True)
     report_failures({name: answer.reason for name, answer in answers if isinstance(answer, Failure)})
 

@@ -77,7 +77,7 @@ def read_signatures(files: Sequence[File]) -> dict[str, list[str]]:
 def texts(summary: Summary) -> dict[str, str]:
     """The files of `FILE_NAMES`."""
     data = summary.data
-    tables = [pd.DataFrame(cells, data.ids, data.samples) for cells in (data.values, data.variances)]
+    tables = [pd.DataFrame(entries, data.ids, data.samples) for entries in (data.values, data.variances)]
     tables.append(summary.groups.to_frame(summary.groups.name or "group"))
     named = [table.reset_index(names="id", allow_duplicates=True) for table in tables]
     return dict(zip(FILE_NAMES, map(to_tsv, [*named, summary.genes]), strict=True))
@@ -87,7 +87,7 @@ def _signatures(file: File) -> list[tuple[str, list[str]]]:
     path = PurePath(name_of(file).removesuffix(".gz"))
     lines = [line for line in text_of(file).split("\n") if line.strip(' \t,;"') and line[0] not in "#>"]
     if path.suffix.lower() == ".gmt":
-        sets = ([cell.strip(' "') for cell in line.split("\t")] for line in lines)
+        sets = ([entry.strip(' "') for entry in line.split("\t")] for line in lines)
         return [(row[0], [gene for gene in row[2:] if gene]) for row in sets]
     genes = [line.strip(' \t,;"') for line in lines]
     if not any(re.search(r"[\t,;]", gene) for gene in genes):

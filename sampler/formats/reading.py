@@ -9,7 +9,7 @@ from sampler.data import CopyNumber, Counts, Data, Measurements
 from sampler.errors import InputError
 from sampler.formats.assemble import copy_number
 from sampler.formats.assemble.files import gather
-from sampler.formats.assemble.grid import Grid, arrange
+from sampler.formats.assemble.grid import Matrices, arrange
 from sampler.formats.layouts.records import Records
 from sampler.formats.text.choices import Choices, counted, listed
 from sampler.formats.text.source import File
@@ -37,8 +37,8 @@ def patients(*files: File, **choices: Any) -> list[str]:
 
 def assemble(records: Records, choices: Choices) -> Counts | Measurements:
     """The second half of `read`, which is all that a change of patient, samples, sex or purity needs."""
-    grid = arrange(records, choices)
-    return _counts(grid, choices) if records.are_counts else _measurements(grid, choices)
+    matrices = arrange(records, choices)
+    return _counts(matrices, choices) if records.are_counts else _measurements(matrices, choices)
 
 
 def sizes(data: Data) -> str:
@@ -51,7 +51,7 @@ def describe(data: Data) -> list[str]:
     (items, samples), (item, _) = data.shape, _nouns(data)
     lines = [*data.notes[:1], f"{sizes(data)}: {listed(data.samples)}."]
     if missing := int(np.sum(data.depth == 0 if isinstance(data, Counts) else np.isnan(data.values))):
-        lines.append(f"Not measured, and so without effect: {missing:,} of {items * samples:,} cells.")
+        lines.append(f"Not measured, and so without effect: {missing:,} of {items * samples:,} entries.")
     reasons = data.roster[data.roster != ""].value_counts()
     lines += [f"Left out {counted(n, item)}: {reason}." for reason, n in reasons.iloc[:REASONS_SHOWN].items()]
     if rest := reasons.iloc[REASONS_SHOWN:].sum():
@@ -63,33 +63,35 @@ def _nouns(data: Data) -> tuple[str, str]:
     return ("mutation", "sample") if isinstance(data, Counts) else ("item", "dimension")
 
 
-def _counts(grid: Grid, choices: Choices) -> Counts:
-    alt, depth = grid.fields["alt"], grid.fields["depth"]
+def _counts(matrices: Matrices, choices: Choices) -> Counts:
+    alt, depth = matrices.fields["alt"], matrices.fields["depth"]
     # Impossible counts stay in, for Counts to refuse.
     measured = ~(np.isnan(alt) | np.isnan(depth)) & ((alt != 0) | (depth != 0))
-    resolved = copy_number.resolve(grid, measured, choices)
+    resolved = copy_number.resolve(matrices, measured, choices)
     if resolved.unusable is not None:
         depth = np.where(resolved.unusable, np.nan, depth)
-    failed = grid.items["filter"] if "filter" in grid.items and not choices.keep_filtered else None
-    roster = _roster(grid, {NO_READS: ~measured.any(axis=1)} | resolved.reasons, failed)
+    failed = matrices.items["filter"] if "filter" in matrices.items and not choices.keep_filtered else None
+    roster = _roster(matrices, {NO_READS: ~measured.any(axis=1)} | resolved.reasons, failed)
     kept = (roster == "").to_numpy()
     copies = resolved.copy_number and CopyNumber(*(field[kept] for field in resolved.copy_number))
-    return Counts(*_tables(grid, kept, alt, depth), copies, **_account(grid, roster, resolved.notes))
-
-
-def _measurements(grid: Grid, choices: Choices) -> Measurements:
-    if grid.records.segments or choices.sex is not None or choices.purity is not None:
-        raise InputError(f"{grid.records.source} holds measurements: leave out sex, purity and segments.")
-    values, variances = grid.fields["value"], grid.fields["variance"]
-    roster = _roster(grid, {NO_VALUES: (np.isnan(values) | np.isposinf(variances)).all(axis=1)})
-    return Measurements(
-        *_tables(grid, (roster == "").to_numpy(), values, variances), **_account(grid, roster, [])
+    return Counts(
+        *_tables(matrices, kept, alt, depth), copies, **_provenance(matrices, roster, resolved.notes)
     )
 
 
-def _roster(grid: Grid, reasons: dict[str, np.ndarray], failed: pd.Series | None = None) -> pd.Series:
-    """Each item's first reason to be left out."""
-    roster = pd.Series("", grid.items.index)
+def _measurements(matrices: Matrices, choices: Choices) -> Measurements:
+    if matrices.records.segments or choices.sex is not None or choices.purity is not None:
+        raise InputError(f"{matrices.records.source} holds measurements: leave out sex, purity and segments.")
+    values, variances = matrices.fields["value"], matrices.fields["variance"]
+    roster = _roster(matrices, {NO_VALUES: (np.isnan(values) | np.isposinf(variances)).all(axis=1)})
+    return Measurements(
+        *_tables(matrices, (roster == "").to_numpy(), values, variances), **_provenance(matrices, roster, [])
+    )
+
+
+def _roster(matrices: Matrices, reasons: dict[str, np.ndarray], failed: pd.Series | None = None) -> pd.Series:
+    """For each item, the first reason to leave it out, or "" if it is kept."""
+    roster = pd.Series("", matrices.items.index)
     if failed is not None:
         roster = roster.mask(failed != "", "failed FILTER (" + failed.astype(str) + ")")
     for reason, applies in reasons.items():
@@ -97,18 +99,18 @@ def _roster(grid: Grid, reasons: dict[str, np.ndarray], failed: pd.Series | None
     if (roster != "").all():
         why = listed((f"{reason} ({n:,})" for reason, n in roster.value_counts().items()), REASONS_SHOWN)
         raise InputError(
-            f"Every row of {grid.records.source} is left out: {why}. Check the file and the options."
+            f"Every row of {matrices.records.source} is left out: {why}. Check the file and the options."
         )
     return roster
 
 
-def _tables(grid: Grid, kept: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[Any, Any]:
-    names = grid.items.index[kept], grid.samples
+def _tables(matrices: Matrices, kept: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[Any, Any]:
+    names = matrices.items.index[kept], matrices.samples
     return pd.DataFrame(first[kept], *names, copy=False), pd.DataFrame(second[kept], *names, copy=False)
 
 
-def _account(grid: Grid, roster: pd.Series, notes: list[str]) -> dict[str, Any]:
-    records = grid.records
+def _provenance(matrices: Matrices, roster: pd.Series, notes: list[str]) -> dict[str, Any]:
+    records = matrices.records
     first = f"{records.layout[0].upper()}{records.layout[1:]}: {listed(records.sources, 6)}."
     numbered = ["No column names the rows, so they are numbered."] if records.numbered else []
     sources = records.sources if records.paired else (records.source,) * 2

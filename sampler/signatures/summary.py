@@ -51,15 +51,15 @@ def summarise(
     if (repeated := expression.index[wanted & expression.index.duplicated()]).size:
         raise InputError(f"The matrix has more than one row for {repeated[0]!r}. Keep one, or average them.")
 
-    stable, said = expression, "The values were used as given, with no transform."
+    stable, transform_note = expression, "The values were used as given, with no transform."
     if transform:
-        linear, said = intensities(expression.to_numpy(), scale)
+        linear, transform_note = intensities(expression.to_numpy(), scale)
         stable = pd.DataFrame(calibrate(linear)(linear), expression.index, expression.columns)
 
     reference = stable.loc[wanted, controls]
     scores = stable[wanted].sub(reference.median(axis=1), axis=0).div(_mad(reference), axis=0)
     status = pd.Series("used", reference.index)
-    # Calibration parts values that were tied, and would pass off its own small differences as a spread.
+    # Calibration makes tied values differ slightly, so the MAD is also checked on the values as given.
     status[(_mad(expression.loc[wanted, controls]) == 0) | (_mad(reference) == 0)] = FLAT
     status[reference.count(axis=1) < MIN_CONTROLS] = UNMEASURED
     genes["status"] = status.reindex(genes["gene"], fill_value=ABSENT).to_numpy()
@@ -73,7 +73,8 @@ def summarise(
         )
     variances = pd.DataFrame({name: z.var() / z.count() for name, z in members.items()})
     values = pd.DataFrame({name: z.mean() for name, z in members.items()}).where(variances.notna())
-    notes = [*notes, said, f"Genes were scaled by the {controls.sum():,} controls in group {control}."]
+    notes = [*notes, transform_note]
+    notes.append(f"Genes were scaled by the {controls.sum():,} controls in group {control}.")
     data = Measurements(values, variances, notes=[*notes, *_report(genes)])
     after = _mean_sd(stable) if transform else None
     return Summary(data, groups.set_axis(data.ids), genes, _mean_sd(expression), after)
@@ -127,7 +128,8 @@ def _report(genes: pd.DataFrame) -> list[str]:
         lost = listed[listed["status"] != "used"]
         parts = [f"{name}: {len(listed) - len(lost):,} of {len(listed):,} genes are usable"]
         for reason, names in lost.groupby("status")["gene"]:
-            parts.append(f"{reason}: {', '.join(names.iloc[:5])}{', …' * (len(names) > 5)}")
+            more = ", …" if len(names) > 5 else ""
+            parts.append(f"{reason}: {', '.join(names.iloc[:5])}{more}")
         if len(listed) - len(lost) < 2:
             parts.append("it is left out, since a variance needs two")
         sentences.append("; ".join(parts) + ".")

@@ -1,7 +1,7 @@
 """The variance-stabilising transform of Huber et al. (2002), fitted as vsn2 fits it.
 
 Gene k in sample i follows arsinh(a_i + b_i y_ki) = mu_k + e_ki, with e_ki ~ N(0, sigma^2). Profiling out
-mu and sigma leaves, for n cells with Y = a_i + b_i y_ki and residual sum of squares R,
+mu and sigma leaves, for n values with Y = a_i + b_i y_ki and residual sum of squares R,
 
     -log L = (n / 2) log R - sum log(b_i / sqrt(1 + Y^2)).
 
@@ -16,10 +16,10 @@ from scipy.optimize import Bounds, minimize
 
 from sampler.errors import InputError
 
-KEPT, SLICES, ROUNDS, MIN_GENES = 0.9, 5, 7, 42
-"""vsn2's defaults."""
+KEPT_SHARE, SLICES, ROUNDS, MIN_GENES = 0.9, 5, 7, 42
+"""vsn2's defaults: the share of genes kept, the bands of expression, the rounds, and the fewest genes."""
 MAX_SEARCHES = 50
-BLOCK_CELLS = 30_000
+BLOCK_VALUES = 30_000
 """Genes are taken in blocks that fit the processor's cache."""
 
 
@@ -60,19 +60,19 @@ def calibrate(intensities: np.ndarray) -> Calibration:
 def _best_fitting(transformed: np.ndarray) -> np.ndarray:
     misfit, kept = np.nanvar(transformed, axis=1, ddof=1), np.empty(len(transformed), bool)
     for genes in np.array_split(np.argsort(np.nanmean(transformed, axis=1)), SLICES):
-        kept[genes] = misfit[genes] <= np.quantile(misfit[genes], KEPT)
+        kept[genes] = misfit[genes] <= np.quantile(misfit[genes], KEPT_SHARE)
     return kept
 
 
 def _most_likely(y: np.ndarray, fit: Calibration) -> Calibration:
     for _ in range(MAX_SEARCHES):
-        fit, settled = _search(y, fit)
-        if settled:
+        fit, converged = _local_search(y, fit)
+        if converged:
             return fit
     raise InputError("The transform did not converge. Check the scale, or switch the transform off.")
 
 
-def _search(y: np.ndarray, start: Calibration) -> tuple[Calibration, bool]:
+def _local_search(y: np.ndarray, start: Calibration) -> tuple[Calibration, bool]:
     """A better fit near the start, and whether it is the optimum.
 
     With x the start's Y, Y = exp(scale) (x + shift). Steps are scaled to have equal effects on the
@@ -84,7 +84,7 @@ def _search(y: np.ndarray, start: Calibration) -> tuple[Calibration, bool]:
     both = (slope * x).sum(axis=0)
     information = np.array([[slope.sum(axis=0), both], [both, (slope * x * x).sum(axis=0)]]).T
     steps = np.linalg.inv(np.linalg.cholesky(information / present.sum()))
-    count = 1 + x.size // BLOCK_CELLS
+    count = 1 + x.size // BLOCK_VALUES
     blocks = list(zip(np.array_split(x, count), np.array_split(present.astype(float), count), strict=True))
 
     def parameters(point: np.ndarray) -> np.ndarray:
@@ -94,17 +94,17 @@ def _search(y: np.ndarray, start: Calibration) -> tuple[Calibration, bool]:
         value, gradient = _loss(blocks, *parameters(point))
         return value, np.einsum("sij,js->si", steps, gradient).ravel()
 
-    reach, options = 1 / np.sqrt(len(steps)), {"maxiter": 40, "maxcor": 20, "ftol": 1e-9}
-    origin, bounds = np.zeros(2 * len(steps)), Bounds(-reach, reach)
+    max_step, options = 1 / np.sqrt(len(steps)), {"maxiter": 40, "maxcor": 20, "ftol": 1e-9}
+    origin, bounds = np.zeros(2 * len(steps)), Bounds(-max_step, max_step)
     found = minimize(objective, origin, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     shift, scale = parameters(found.x)
     fit = Calibration(np.exp(scale) * (start.offsets + shift), np.exp(scale) * start.factors)
-    return fit, found.nit < options["maxiter"] and np.abs(found.x).max() < reach
+    return fit, found.nit < options["maxiter"] and np.abs(found.x).max() < max_step
 
 
 def _loss(blocks: list[tuple], shift: np.ndarray, scale: np.ndarray) -> tuple[float, np.ndarray]:
-    """-log L for each cell, and its gradient as (shift, scale) x sample."""
-    factor, cells = np.exp(scale), np.zeros(len(scale))
+    """-log L for each value, and its gradient as (shift, scale) x sample."""
+    factor, counts = np.exp(scale), np.zeros(len(scale))
     squares, log_roots = 0.0, 0.0
     by_squares, by_roots = np.zeros((2, 2, len(scale)))
     for x, present in blocks:
@@ -114,10 +114,10 @@ def _loss(blocks: list[tuple], shift: np.ndarray, scale: np.ndarray) -> tuple[fl
         residuals = (h - (h.sum(axis=1) / present.sum(axis=1))[:, None]) * present
         squares += np.einsum("ks,ks->", residuals, residuals)
         log_roots += np.einsum("ks,ks->", np.log(root), present)
-        cells += present.sum(axis=0)
+        counts += present.sum(axis=0)
         for total, slope in ((by_squares, residuals / root), (by_roots, present * calibrated / root**2)):
             total[0] += slope.sum(axis=0) * factor
             total[1] += np.einsum("ks,ks->s", slope, calibrated)
-    by_roots[1] -= cells
-    value = np.log(squares) / 2 + (log_roots - cells @ scale) / cells.sum()
-    return value, by_squares / squares + by_roots / cells.sum()
+    by_roots[1] -= counts
+    value = np.log(squares) / 2 + (log_roots - counts @ scale) / counts.sum()
+    return value, by_squares / squares + by_roots / counts.sum()

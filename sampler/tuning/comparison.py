@@ -13,7 +13,7 @@ from sampler.result import Result
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """As much of a result as a comparison needs: a byte an item, and no draws."""
+    """The part of a result that a comparison needs. It has no draws, so many fit in memory."""
 
     settings: dict[str, Any]
     labels: np.ndarray  # from 1

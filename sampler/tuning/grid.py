@@ -21,9 +21,10 @@ FILE_NAMES = ("sweep.tsv", "sensitive.tsv")
 
 
 class Sweep:
-    """Checks every cell, starts them all, and returns. The tables hold the cells that have ended so far.
+    """Checks every combination of values, starts a fit for each, and returns without waiting.
 
-    They measure against `reference`, which defaults to the result under the unvaried settings.
+    The tables hold the fits that have ended so far. They measure against `reference`, which
+    defaults to the result under the unvaried settings.
     """
 
     def __init__(
@@ -34,17 +35,20 @@ class Sweep:
         executor: Executor | None = None,
     ) -> None:
         self.data, self.vary = data, {name: list(values) for name, values in vary.items()}
-        self.cells = [dict(zip(self.vary, cell, strict=True)) for cell in product(*self.vary.values())]
+        self.combinations = [
+            dict(zip(self.vary, values, strict=True)) for values in product(*self.vary.values())
+        ]
         learnt = checked_target(data, settings).learnt
         asked = [
-            checked_target(data, settings.replace(**cell), learnt).settings for cell in ({}, *self.cells)
+            checked_target(data, settings.replace(**combination), learnt).settings
+            for combination in ({}, *self.combinations)
         ]
         _check(self.vary, asked[1:])
-        # The unvaried settings come first, and are fitted once even if they are also a cell.
+        # The unvaried settings come first. If a combination equals them, it shares their fit.
         fits = [each.as_dict() for each in asked]
-        self._shared = fits.index(fits[0], 1) - 1 if fits[0] in fits[1:] else None
-        if self._shared is not None:
-            del fits[self._shared + 1]
+        self._baseline_index = fits.index(fits[0], 1) - 1 if fits[0] in fits[1:] else None
+        if self._baseline_index is not None:
+            del fits[self._baseline_index + 1]
         self.jobs = Jobs(Outcome.of, [(data, fit) for fit in fits], executor)
 
     @property
@@ -54,14 +58,14 @@ class Sweep:
 
     @property
     def outcomes(self) -> list[Outcome | Failure | None]:
-        """One for each of `cells`."""
+        """One for each of `combinations`."""
         baseline, *others = self.jobs.answers()
-        if self._shared is not None:
-            others.insert(self._shared, baseline)
+        if self._baseline_index is not None:
+            others.insert(self._baseline_index, baseline)
         return others
 
     def table(self, reference: Outcome | None = None) -> pd.DataFrame:
-        """A row for each cell: the varied settings, `clusters`, `ari` and `verdict`."""
+        """A row for each combination: the varied settings, `clusters`, `ari` and `verdict`."""
         against = reference or self.baseline
 
         def figures(outcome: Outcome | Failure | None) -> tuple[int | None, float, str]:
@@ -71,12 +75,12 @@ class Sweep:
             return outcome.clusters, index, outcome.verdict
 
         found = pd.DataFrame(map(figures, self.outcomes), columns=["clusters", "ari", "verdict"])
-        return pd.DataFrame(self.cells).join(found.astype({"clusters": "Int64"}))
+        return pd.DataFrame(self.combinations).join(found.astype({"clusters": "Int64"}))
 
     def sensitive(self, reference: Outcome | None = None) -> pd.DataFrame:
-        """The items that leave their `cluster` in any cell, least stable first.
+        """The items that leave their `cluster` in any combination, least stable first.
 
-        `moves` is the share of the cells in which they do, and `mostly_to` where they most often go.
+        `moves` is the share of the fits in which they do, and `mostly_to` is where they most often go.
         """
         against = reference or self.baseline
         found = [outcome for outcome in self.outcomes if isinstance(outcome, Outcome)]
@@ -107,14 +111,15 @@ def sweep(
     return started
 
 
-def _check(vary: dict[str, list[Any]], cells: list[Settings]) -> None:
-    if not (vary and cells):
+def _check(vary: dict[str, list[Any]], combinations: list[Settings]) -> None:
+    if not (vary and combinations):
         raise InputError("Give at least one setting to vary, and at least one value for each.")
     for name, values in vary.items():
         if repeats := [value for place, value in enumerate(values) if value in values[:place]]:
             raise InputError(f"{name} is given the value {spell(repeats[0])} twice. Remove the repeat.")
-        # Identical cells would pass for clusters that are robust to the setting.
-        if not any(has_effect(name, cell) for cell in cells):
+        # Identical fits would wrongly suggest that the clusters are robust to the setting.
+        if not any(has_effect(name, combination) for combination in combinations):
+            first = combinations[0]
             raise InputError(
-                f"{name} has no effect on the {cells[0].algorithm} {cells[0].model} model. Vary another."
+                f"{name} has no effect on the {first.algorithm} {first.model} model. Vary another."
             )

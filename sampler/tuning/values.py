@@ -21,7 +21,7 @@ def parse_values(name: str, text: str) -> list[Any]:
 
 
 def spell(value: Any) -> str:
-    """As `parse_values` reads it."""
+    """The value as text that `parse_values` reads back."""
     return str(value).lower().removesuffix(".0")
 
 
@@ -30,13 +30,15 @@ def describe(settings: dict[str, Any]) -> str:
 
 
 def has_effect(name: str, settings: Settings) -> bool:
-    """`settings` must be resolved."""
+    """Whether the model that `settings` names uses this setting. `settings` must be resolved."""
     if settings.model == "gaussian":
         return name not in BINOMIAL_ONLY
-    return name not in GAUSSIAN_ONLY + BINOMIAL_ONLY * (settings.algorithm == "published")
+    if settings.algorithm == "published" and name in BINOMIAL_ONLY:
+        return False
+    return name not in GAUSSIAN_ONLY
 
 
-def suggest_values(name: str, now: Any) -> list[Any]:
+def suggest_values(name: str, current: Any) -> list[Any]:
     """Every choice, or up to seven numbers that include the present one, three to a factor of ten."""
     setting = Settings.param[name]
     if isinstance(setting, param.Boolean):
@@ -44,11 +46,11 @@ def suggest_values(name: str, now: Any) -> list[Any]:
     if isinstance(setting, param.Selector):
         return list(setting.objects)
     if isinstance(setting, NumberOrWord):
-        return [*setting.objects, *sorted({*PRECISIONS, now} - {*setting.objects})]
+        return [*setting.objects, *sorted({*PRECISIONS, current} - {*setting.objects})]
     if name == "seed":
-        return sorted([now, *[seed for seed in range(1, STEPS + 1) if seed != now][: STEPS - 1]])
+        return sorted([current, *[seed for seed in range(1, STEPS + 1) if seed != current][: STEPS - 1]])
     low, high = setting.softbounds or setting.bounds
     nearest_first = sorted(range(-4 * STEPS, 4 * STEPS), key=abs)[1:]
-    ladder = np.array([float(f"{now * 10 ** (k / 3):.2g}") for k in nearest_first])
-    values = [now, *ladder[(low <= ladder) & (ladder <= high)][: STEPS - 1].tolist()]
+    candidates = np.array([float(f"{current * 10 ** (k / 3):.2g}") for k in nearest_first])
+    values = [current, *candidates[(low <= candidates) & (candidates <= high)][: STEPS - 1].tolist()]
     return sorted({round(value) for value in values} if isinstance(setting, param.Integer) else values)

@@ -20,7 +20,7 @@ RARELY = 0.05
 
 def with_patients(records: Records) -> Records:
     """Where no column names the patients, the samples' names do if their groups rarely share a mutation."""
-    if "patient" in records.cells or (measured := _measured(records)) is None:
+    if "patient" in records.frame or (measured := _measured(records)) is None:
         return records
     prefixes = {
         name: PREFIX.findall(name)[0] for name in records.samples if name not in records.matched_normals
@@ -30,7 +30,7 @@ def with_patients(records: Records) -> Records:
     patient = records.of_samples(prefixes)
     if not _rarely_shared(records.codes("item")[0][measured], patient[measured]):
         return records
-    return replace(records, cells=records.cells.assign(patient=patient), guessed_patients=True)
+    return replace(records, frame=records.frame.assign(patient=patient), guessed_patients=True)
 
 
 def of_patient(records: Records, patient: str | None) -> Records:
@@ -40,7 +40,7 @@ def of_patient(records: Records, patient: str | None) -> Records:
         raise InputError(f"No patients are named in {records.source}. Leave out --patient, or use --samples.")
     if str(patient) not in records.patients:
         raise Ambiguous(f"There is no patient {patient!r} in {records.source}.", "patient", records.patients)
-    return records.where((records.cells["patient"] == str(patient)).to_numpy())
+    return records.where((records.frame["patient"] == str(patient)).to_numpy())
 
 
 def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
@@ -73,7 +73,7 @@ def _refuse_misspelt(records: Records) -> None:
     for name in records.samples:
         twin = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,;"), name)
         if twin != name:
-            first, second = (records.cells.xs(each, level=1).index for each in (twin, name))
+            first, second = (records.frame.xs(each, level=1).index for each in (twin, name))
             if first.intersection(second).empty:
                 raise InputError(
                     f"{records.source} has both {twin!r} and {name!r}. Spell the sample in one way."
@@ -81,12 +81,12 @@ def _refuse_misspelt(records: Records) -> None:
 
 
 def _measured(records: Records) -> np.ndarray | None:
-    """The cells that have reads, unless they are too many to come from a cohort."""
+    """Which records have reads. None if nearly all the entries do, since a cohort leaves most empty."""
     if not records.are_counts:
         return None
     codes, samples = records.codes("sample")
     tumours = ~samples.isin(records.matched_normals)
-    measured = (records.cells["depth"].to_numpy() > 0) & tumours[codes]
+    measured = (records.frame["depth"].to_numpy() > 0) & tumours[codes]
     full = len(records.codes("item")[1]) * tumours.sum()
     return measured if 0 < measured.sum() < 0.9 * full else None
 

@@ -8,7 +8,7 @@ import pandas as pd
 from sampler.data import COPY_NUMBER_BOUNDS, CopyNumber
 from sampler.errors import InputError
 from sampler.formats.assemble import genome
-from sampler.formats.assemble.grid import Grid
+from sampler.formats.assemble.grid import Matrices
 from sampler.formats.layouts.records import COPY_NUMBER
 from sampler.formats.text.choices import SEXES, Choices, counted, listed
 
@@ -17,28 +17,28 @@ NO_Y = "on Y, and the sex was given as female"
 NO_COPIES = "major copy number 0 wherever it has reads"
 
 
-class Resolved(NamedTuple):
+class ResolvedCopyNumber(NamedTuple):
     copy_number: CopyNumber | None
     """N x M fields."""
     unusable: np.ndarray | None
-    """N x M: cells where no copy is left to carry the mutation."""
+    """N x M: entries where no copy is left to carry the mutation."""
     reasons: dict[str, np.ndarray]
     """The items to leave out."""
     notes: list[str]
 
 
-def resolve(grid: Grid, measured: np.ndarray, choices: Choices) -> Resolved:
+def resolve(matrices: Matrices, measured: np.ndarray, choices: Choices) -> ResolvedCopyNumber:
     if choices.sex not in (None, *SEXES):
         raise InputError(f"Sex must be female or male, not {choices.sex!r}.")
-    places = genome.loci(grid.items)
+    places = genome.loci(matrices.items)
     on_x, on_y = ((places["chromosome"] == name).to_numpy() for name in "XY")
     notes: list[str] = []
-    given = _given(grid, places, choices, notes)
+    given = _given(matrices, places, choices, notes)
     haploid = on_y | (on_x & (choices.sex == "male"))
     if choices.sex and not places["chromosome"].any():
         notes.append("The sex changes nothing, since no chromosomes are given.")
     if not given and not (choices.sex == "male" and haploid.any()):
-        return Resolved(None, None, _by_sex(on_x, on_y, choices.sex), notes)
+        return ResolvedCopyNumber(None, None, _by_sex(on_x, on_y, choices.sex), notes)
 
     absent = np.broadcast_to(np.nan, measured.shape)
     major, minor, total, normal, purity, error_rate, w = (given.get(name, absent) for name in COPY_NUMBER)
@@ -46,9 +46,10 @@ def resolve(grid: Grid, measured: np.ndarray, choices: Choices) -> Resolved:
         notes.append(
             "Only total copy number is given: the minor allele is taken to have one copy, if it can."
         )
+    assumed_minor = np.clip(total - 1, 0, np.where(haploid, 0, 1)[:, None])
     minor = np.where(
         np.isnan(minor),
-        np.where(np.isnan(major), np.clip(total - 1, 0, 1) * ~haploid[:, None], total - major),
+        np.where(np.isnan(major), assumed_minor, total - major),
         minor,
     )
     major = np.where(from_total, total - minor, major)
@@ -63,13 +64,17 @@ def resolve(grid: Grid, measured: np.ndarray, choices: Choices) -> Resolved:
     reasons = _by_sex(on_x & lacking, on_y & lacking, choices.sex)
     used = measured & ~np.any([np.zeros_like(lacking), *reasons.values()], axis=0)[:, None]
     if given.keys() & {"major", "minor", "total", "var_read_prob"} and (count := (unknown & used).sum()):
-        notes.append(f"No copy number is given for {counted(count, 'cell')}: it is taken to be normal there.")
+        entries = counted(count, "entry", "entries")
+        notes.append(f"No copy number is given for {entries}: it is taken to be normal there.")
     if choices.sex == "male" and np.isnan(normal[haploid]).any():
         notes.append("Normal cells have one copy of X and of Y.")
     if choices.sex is None and (np.isnan(normal) & used & (purity < 1))[on_x].any():
         notes.append("Normal cells are taken to have two copies of X. Give the sex if it is male.")
-    if "var_read_prob" not in given and (pure := grid.samples[(np.isnan(purity) & used).any(axis=0)]).size:
-        which = "" if len(pure) == len(grid.samples) else f" for {listed(pure)}"
+    if (
+        "var_read_prob" not in given
+        and (pure := matrices.samples[(np.isnan(purity) & used).any(axis=0)]).size
+    ):
+        which = "" if len(pure) == len(matrices.samples) else f" for {listed(pure)}"
         notes.append(f"No purity is given{which}: it is taken to be 1, so fractions are of all cells.")
 
     normal = np.where(np.isnan(normal), np.where(haploid, 1, 2)[:, None], normal)
@@ -78,42 +83,46 @@ def resolve(grid: Grid, measured: np.ndarray, choices: Choices) -> Resolved:
     unusable = (minor >= 0) & (major >= 0) & (major < COPY_NUMBER_BOUNDS["major"][0]) & used
     reasons[NO_COPIES] = unusable.any(axis=1) & (unusable == used).all(axis=1)
     if count := unusable[~reasons[NO_COPIES]].sum():
-        notes.append(f"Major copy number is 0 in {counted(count, 'cell')}, whose reads are not used.")
+        notes.append(
+            f"Major copy number is 0 in {counted(count, 'entry', 'entries')}, whose reads are not used."
+        )
     defaults = CopyNumber()
     purity = np.where(np.isnan(purity), defaults.purity, purity)
     error_rate = np.where(np.isnan(error_rate), defaults.error_rate, error_rate)
-    return Resolved(CopyNumber(major, minor, normal, purity, error_rate), unusable, reasons, notes)
+    return ResolvedCopyNumber(CopyNumber(major, minor, normal, purity, error_rate), unusable, reasons, notes)
 
 
 def _by_sex(on_x: np.ndarray, on_y: np.ndarray, sex: str | None) -> dict[str, np.ndarray]:
     return {NO_SEX: on_x | on_y} if sex is None else {NO_Y: on_y} if sex == "female" else {}
 
 
-def _given(grid: Grid, places: pd.DataFrame, choices: Choices, notes: list[str]) -> dict[str, np.ndarray]:
+def _given(
+    matrices: Matrices, places: pd.DataFrame, choices: Choices, notes: list[str]
+) -> dict[str, np.ndarray]:
     """The table's own fields, with segments and a chosen purity in their place."""
-    given = {name: grid.fields[name] for name in COPY_NUMBER if name in grid.fields}
+    given = {name: matrices.fields[name] for name in COPY_NUMBER if name in matrices.fields}
     given = {name: field for name, field in given.items() if not np.isnan(field).all()}
     if "var_read_prob" in given and (bad := abs(given["var_read_prob"] - 0.5) > 0.5).any():
-        name = grid.items.index[np.argwhere(bad)[0, 0]]
+        name = matrices.items.index[np.argwhere(bad)[0, 0]]
         raise InputError(
-            f"{grid.records.source}, row {name!r}: var_read_prob must be from 0 to 1. Correct it."
+            f"{matrices.records.source}, row {name!r}: var_read_prob must be from 0 to 1. Correct it."
         )
-    if "var_read_prob" in given and (grid.records.segments or choices.purity is not None):
+    if "var_read_prob" in given and (matrices.records.segments or choices.purity is not None):
         raise InputError(
-            f"{grid.records.source} has var_read_prob, which stands for copy number and purity. "
+            f"{matrices.records.source} has var_read_prob, which stands for copy number and purity. "
             "Leave out the segments and the purity."
         )
 
     def field(name: str) -> np.ndarray:
-        return given.setdefault(name, np.full((len(places), len(grid.samples)), np.nan))
+        return given.setdefault(name, np.full((len(places), len(matrices.samples)), np.nan))
 
     sources = []
-    for j, sample in enumerate(grid.samples):
-        if segments := [each for each in grid.records.segments if each.sample == sample]:
+    for j, sample in enumerate(matrices.samples):
+        if segments := [each for each in matrices.records.segments if each.sample == sample]:
             if places["position"].isna().all():
                 raise InputError(
-                    f"{grid.records.source} does not say where its mutations are, so {segments[0].source} "
-                    "cannot be used. Add columns named chromosome and position."
+                    f"{matrices.records.source} does not say where its mutations are, so "
+                    f"{segments[0].source} cannot be used. Add columns named chromosome and position."
                 )
             for name, values in genome.from_segments(segments, places).items():
                 field(name)[:, j] = values
@@ -121,9 +130,11 @@ def _given(grid: Grid, places: pd.DataFrame, choices: Choices, notes: list[str])
     if sources:
         notes.append(f"Copy number comes from {listed(sources, 4)}.")
     if choices.purity is not None:
-        chosen = genome.purities(choices.purity, list(grid.samples), grid.available)
+        chosen = genome.purities(choices.purity, list(matrices.samples), matrices.available)
         given["purity"] = np.where(np.isnan(chosen), field("purity"), chosen)
-        pairs = [f"{name} {value:g}" for name, value in zip(grid.samples, chosen, strict=True) if value > 0]
+        pairs = [
+            f"{name} {value:g}" for name, value in zip(matrices.samples, chosen, strict=True) if value > 0
+        ]
         notes.append(f"Purity: {listed(pairs)}.")
     if "purity" in given:
         # Purity belongs to the sample, even if only one of its rows gives it.

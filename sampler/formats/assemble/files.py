@@ -1,4 +1,4 @@
-"""What each file is, and all of them together as records."""
+"""Recognise each file's layout, and join what they hold into one set of records."""
 
 import glob
 import os
@@ -106,7 +106,7 @@ def _matrices(
     """The tables that are not read counts by themselves: a pair of matrices, or measurements."""
     tables = [table for _, table in unknown]
     names = listed(table.name for table in tables)
-    said = [
+    pairs = [
         (tables[1 - k], table, role)
         for k, table in enumerate(tables if len(tables) == 2 else [])
         for role, pattern in ROLES_BY_FILE_NAME.items()
@@ -115,14 +115,14 @@ def _matrices(
     for role, file in companions.items():
         if len(tables) > 1 or not alone:
             raise InputError(f"Too many files. Give one of reads or values to go with {name_of(file)}.")
-        said = [(table, _table(file, choices), role) for table in tables]
-    if not said and tables and all(map(_is_supplement, tables)):
+        pairs = [(table, _table(file, choices), role) for table in tables]
+    if not pairs and tables and all(map(_is_supplement, tables)):
         raise Supplement
-    for table in [*tables, *(second for _, second, _ in said)]:
+    for table in [*tables, *(second for _, second, _ in pairs)]:
         if table.columns[0] == UNHEADED[0]:
             raise InputError(f"{table.name}: numbers stand where the header should. Add column names.")
-    if len(said) == 1 and alone:
-        return [pair.read(*said[0], choices)]
+    if len(pairs) == 1 and alone:
+        return [pair.read(*pairs[0], choices)]
     parts = [measurements.read(table, choices) for table in tables]
     if all(parts):
         return list(filter(None, parts))

@@ -12,7 +12,7 @@ from sampler.formats.text.choices import Choices, counted
 
 
 @dataclass(frozen=True)
-class Grid:
+class Matrices:
     records: Records
     items: pd.DataFrame
     """Indexed by id: the chromosome and position, where given, and the filter that it failed everywhere."""
@@ -23,10 +23,10 @@ class Grid:
     """N x M, NaN where there is no record."""
 
 
-def arrange(records: Records, choices: Choices) -> Grid:
+def arrange(records: Records, choices: Choices) -> Matrices:
     available = records.samples
     records = cohort.of_patient(records, choices.patient)
-    everything = records.cells
+    everything = records.frame
     rows, ids = records.codes("item")
     first = np.flatnonzero(~pd.Series(rows).duplicated())
     items = everything.filter(["chromosome", "position", "filter"]).iloc[first].set_axis(ids)
@@ -37,7 +37,7 @@ def arrange(records: Records, choices: Choices) -> Grid:
     records, chosen = cohort.of_samples(records, choices)
     samples = pd.Index(chosen, dtype=str)
     size.check(records, len(ids), len(samples))
-    index = records.cells.index
+    index = records.frame.index
     rows, columns = (
         names.get_indexer(level)[codes]
         for names, level, codes in zip((ids, samples), index.levels, index.codes, strict=True)
@@ -45,13 +45,13 @@ def arrange(records: Records, choices: Choices) -> Grid:
     places = rows * len(samples) + columns
     if repeats := _repeats(records, places):
         records = records.noting(
-            f"Given twice with the same numbers, and counted once: {counted(repeats, 'cell')}."
+            f"Given twice with the same numbers, and counted once: {counted(repeats, 'entry', 'entries')}."
         )
     fields = {}
-    for name in records.cells.columns.intersection(NUMBERS):
+    for name in records.frame.columns.intersection(NUMBERS):
         fields[name] = np.full((len(ids), len(samples)), np.nan)
-        fields[name].ravel()[places] = records.cells[name].to_numpy(float)
-    return Grid(records, items, samples, available, fields)
+        fields[name].ravel()[places] = records.frame[name].to_numpy(float)
+    return Matrices(records, items, samples, available, fields)
 
 
 def _repeats(records: Records, places: np.ndarray) -> int:
@@ -59,8 +59,8 @@ def _repeats(records: Records, places: np.ndarray) -> int:
     repeated = np.bincount(places)[places] > 1
     if not repeated.any():
         return 0
-    cells = records.cells[repeated].assign(place=places[repeated])
-    distinct = cells.drop_duplicates(["place", *cells.columns.intersection(NUMBERS)])
+    repeats = records.frame[repeated].assign(place=places[repeated])
+    distinct = repeats.drop_duplicates(["place", *repeats.columns.intersection(NUMBERS)])
     conflicts = distinct["place"][distinct["place"].duplicated()]
     if len(conflicts):
         (item, sample), both = conflicts.index[0], distinct[distinct["place"] == conflicts.iloc[0]]
@@ -70,4 +70,4 @@ def _repeats(records: Records, places: np.ndarray) -> int:
             f"{records.source}{lines}: {item!r} is given twice for {sample!r}, with different numbers. "
             "Remove or rename the repeat, or say which columns name a row with --id-column."
         )
-    return len(cells) - len(distinct)
+    return len(repeats) - len(distinct)

@@ -13,7 +13,7 @@ def check(records: Records, items: int, samples: int) -> None:
     fix = "Choose fewer samples with --samples, or filter the rows."
     if items * samples > MAX_ENTRIES:
         raise InputError(f"{spanned} are above the limit of {MAX_ENTRIES:,} entries. {fix}")
-    if (absent := items * samples - len(records.cells)) > MAX_ABSENT_ENTRIES:
+    if (absent := items * samples - len(records.frame)) > MAX_ABSENT_ENTRIES:
         raise InputError(
             f"{spanned} leave {absent:,} entries without a row, which is above the limit of "
             f"{MAX_ABSENT_ENTRIES:,}. {fix}"

@@ -86,8 +86,8 @@ def key_columns(
 ) -> list[str]:
     """The columns that best tell apart the rows that agree `within` others, or none.
 
-    Names that repeat are a last resort, so that the repeat can be reported. Only `paired` matrices, which
-    check each other, may prefer other text to a locus that repeats.
+    If every candidate has repeats, the one with fewest is returned, so that the caller can report them. Where
+    a locus repeats, other text is tried only for `paired` matrices, since the second file checks that choice.
     """
     text = [column for column in among if table.is_text(column)]
     named = [[column] for column in find(among, ID) if not _mostly_missing(table.frame[column])]
@@ -119,9 +119,11 @@ def item_key(table: Table, among: Sequence[str], choices: Choices, sample: str |
     if sample:
         among = [column for column in among if column not in (sample, ROW_NAMES)]
     key = key_columns(table, among, within, paired=False)
-    # A few repeats in a column of names are a slip to report. In a column of genes they are expected.
-    slips = 0 if find(key, GENE) else 0.1
-    if find(key, (*ID, *CHROMOSOME)) or (key and table.frame.duplicated([*key, *within]).mean() <= slips):
+    # A few repeats in a column of names are a mistake to report. In a column of genes they are expected.
+    allowed_repeats = 0 if find(key, GENE) else 0.1
+    if find(key, (*ID, *CHROMOSOME)) or (
+        key and table.frame.duplicated([*key, *within]).mean() <= allowed_repeats
+    ):
         return key
     if sample and among:
         raise Ambiguous(f"It is not clear which column of {table.name} names the items.", "id_column", among)
@@ -131,7 +133,7 @@ def item_key(table: Table, among: Sequence[str], choices: Choices, sample: str |
 
 
 def ids(table: Table, key: Sequence[str]) -> pd.Index:
-    """Each row's name: its key cells joined by underscores, or its number where there is no key."""
+    """Each row's name: its key entries joined by underscores, or its number where there is no key."""
     if not key:
         return pd.RangeIndex(1, len(table.frame) + 1).astype(str)
     names = joined(table, key)
@@ -144,7 +146,7 @@ def ids(table: Table, key: Sequence[str]) -> pd.Index:
 
 
 def joined(table: Table, key: Sequence[str]) -> list[str]:
-    """Each row's key cells. Position 100000 has one name, though R writes 1e+05 and pandas 100000.0."""
+    """Each row's key entries. Position 100000 has one name, though R writes 1e+05 and pandas 100000.0."""
     parts = [labels(table.frame[column]) for column in key]
     if len(key) == 1:
         return parts[0]
@@ -188,4 +190,4 @@ def _where(key: Sequence[str]) -> str:
 
 def _mostly_missing(values: pd.Series) -> bool:
     """As in a VCF's ID column."""
-    return bool(np.mean([entries.is_missing(cell) for cell in labels(values.iloc[:1000])]) > 0.5)
+    return bool(np.mean([entries.is_missing(entry) for entry in labels(values.iloc[:1000])]) > 0.5)

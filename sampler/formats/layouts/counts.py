@@ -13,15 +13,15 @@ from sampler.formats.text.delimited import UNHEADED
 from sampler.formats.text.table import Table
 
 
-def _spelt(*words: str) -> tuple[str, ...]:
+def _spellings(*words: str) -> tuple[str, ...]:
     endings = ("counts", "count", "reads", "readcount", "alleledepth", "depth", "")
     return tuple(word + ending for ending in endings for word in words)
 
 
 READS = {
-    "alt": (*_spelt("alt", "var", "variant", "mut", "mutant"), "mtr", "nv"),
-    "ref": (*_spelt("ref", "reference", "wt"), "wtr"),
-    "depth": ("depth", "readdepth", "coverage", "cov", "dep", "dp", "nr", *_spelt("total")),
+    "alt": (*_spellings("alt", "var", "variant", "mut", "mutant"), "mtr", "nv"),
+    "ref": (*_spellings("ref", "reference", "wt"), "wtr"),
+    "depth": ("depth", "readdepth", "coverage", "cov", "dep", "dp", "nr", *_spellings("total")),
 }
 COPY_NUMBER = {
     "major": ("majorcn", "major", "nmajor", "cnmajor", "majorcopynumber", "nmaj1a"),
@@ -54,9 +54,9 @@ def read(table: Table, choices: Choices) -> Records | None:
         return _long(table, plain if _has_reads(plain) else shared | tumour, sample[0], choices)
     if len(complete) > _has_reads(plain):
         for stem, found in stems.items():
-            if stem not in complete and (lone := found.get("alt") or found.get("ref")):
+            if stem not in complete and (unpaired := found.get("alt") or found.get("ref")):
                 raise InputError(
-                    f"{table.name}, column {lone!r}: sample {stem!r} needs variant reads, and reference "
+                    f"{table.name}, column {unpaired!r}: sample {stem!r} needs variant reads, and reference "
                     "reads or depth. Add the other column, or remove this one."
                 )
         return _wide("wide table", table, {stem: shared | found for stem, found in complete.items()}, choices)
@@ -64,7 +64,7 @@ def read(table: Table, choices: Choices) -> Records | None:
 
 
 def read_unheaded(table: Table, choices: Choices) -> Records | None:
-    """sciClone's five columns. The last, a VAF, shows that the two before it are what they seem."""
+    """sciCunpaired's five columns. The last, a VAF, shows that the two before it are what they seem."""
     if table.columns != list(SCICLONE):
         return None
     ref, var, vaf = table.numbers(UNHEADED[2:], columns.ids(table, []), whole=False).to_numpy().T
@@ -98,9 +98,9 @@ def _wide(layout: str, table: Table, samples: dict[str, dict[str, str]], choices
     absent = np.full(len(ids), np.nan)
     fields = {role: np.column_stack([one.get(role, absent) for one in each]) for role in set().union(*each)}
     columns.refuse_totals(table, ids, fields["alt"])
-    cells = from_matrices(ids, list(samples), fields | columns.annotations(table, rest))
+    entries = from_matrices(ids, list(samples), fields | columns.annotations(table, rest))
     normals = ("n",) if {"t", "n"} == samples.keys() else ()  # as in t_alt_count and n_alt_count
-    return Records(layout, (table.name,), cells, normals=normals, numbered=not key)
+    return Records(layout, (table.name,), entries, normals=normals, numbered=not key)
 
 
 def _patient(table: Table) -> list[str]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sampler.result import Result
 
 NO_LABEL = ("", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL")
-"""Fewer than for numbers: "None" is a treatment and "-" is a strand."""
+"""Fewer words mean missing here than among numbers: "None" is a treatment and "-" is a strand."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +70,15 @@ def _key(table: Table, ids: pd.Index) -> tuple[list[str], pd.Index]:
 
 
 def _refuse_misspelt(source: str, spare: pd.Index, lacking: pd.Index) -> None:
-    """A spreadsheet drops the zero of 01005, and R makes it X01005. Going on would lose just those items."""
+    """A spreadsheet turns 01005 into 1005, and R into X01005. Such items would lose their labels."""
 
-    def loosely(name: str) -> str:
+    def normalised(name: str) -> str:
         return re.sub(r"[\W_]+", ".", re.sub(r"^x?0*(?=\d)", "", name.casefold()))
 
-    wanted = {loosely(name): name for name in lacking}
+    wanted = {normalised(name): name for name in lacking}
     for name in spare:
-        if loosely(name) in wanted:
+        if normalised(name) in wanted:
             raise InputError(
-                f"{source} has {name!r} where the data have {wanted[loosely(name)]!r}. Spell them alike; "
+                f"{source} has {name!r} where the data have {wanted[normalised(name)]!r}. Spell them alike; "
                 "in a spreadsheet, format the column as text."
             )

@@ -20,7 +20,7 @@ UNCERTAINTY = {
 DIMENSION = ("dimension", "dim", "component", "pc", "variable", "feature", "measure", *columns.SAMPLE)
 
 
-class Measured(NamedTuple):
+class MeasuredColumns(NamedTuple):
     """A dimension's name, its two columns, and the key of UNCERTAINTY that the second has."""
 
     name: str
@@ -50,14 +50,14 @@ def read(table: Table, choices: Choices) -> Records | None:
         notes.append(f"Columns not used: {listed(unused)}.")
     if dimension is None:
         columns.refuse_totals(table, ids, values)
-        cells = from_matrices(ids, [each.name for each in measured], fields)
-        return Records("wide table of measurements", (table.name,), cells, tuple(notes), numbered=not key)
+        entries = from_matrices(ids, [each.name for each in measured], fields)
+        return Records("wide table of measurements", (table.name,), entries, tuple(notes), numbered=not key)
     dimensions = columns.ids(table, [dimension])
-    ids, renamed = _namesakes_numbered(ids, dimensions, values[:, 0])
+    ids, renamed = _number_repeated_names(ids, dimensions, values[:, 0])
     if renamed:
         notes.append(f"Two items had one name, so the later is numbered: {listed(renamed)}.")
-    cells = from_rows(ids, dimensions, {name: field.ravel() for name, field in fields.items()})
-    return Records("long table of measurements", (table.name,), cells, tuple(notes))
+    entries = from_rows(ids, dimensions, {name: field.ravel() for name, field in fields.items()})
+    return Records("long table of measurements", (table.name,), entries, tuple(notes))
 
 
 def squared(errors: np.ndarray) -> np.ndarray:
@@ -66,7 +66,7 @@ def squared(errors: np.ndarray) -> np.ndarray:
         return np.where(errors < 0, errors, errors**2)
 
 
-def _measured(table: Table, choices: Choices) -> list[Measured]:
+def _measured(table: Table, choices: Choices) -> list[MeasuredColumns]:
     """Each column of values with its uncertainty: as chosen, or as the names say."""
     values = picked(choices.value_column, table.columns, "value_column", table.name)
     kinds = {
@@ -75,12 +75,14 @@ def _measured(table: Table, choices: Choices) -> list[Measured]:
         for column in picked(getattr(choices, kind), table.columns, kind, table.name)
     }
     if values and len(values) == len(kinds) and len(set(kinds.values())) == 1:
-        return [Measured(value, value, *pair) for value, pair in zip(values, kinds.items(), strict=True)]
+        return [
+            MeasuredColumns(value, value, *pair) for value, pair in zip(values, kinds.items(), strict=True)
+        ]
     numbers = [column for column in table.columns if not table.is_text(column) and column != ROW_NAMES]
     found = _named(table, numbers, values, kinds)
     found = [each._replace(kind=kinds.get(each.uncertainty, each.kind)) for each in found]
     # Where a value has several uncertainties, the one chosen wins, and then the one whose kind is known.
-    best: dict[str, Measured] = {}
+    best: dict[str, MeasuredColumns] = {}
     for each in sorted(found, key=lambda each: (each.uncertainty not in kinds, each.kind == "unknown")):
         best.setdefault(each.value, each)
     for column in [*values, *kinds]:
@@ -100,17 +102,21 @@ def _measured(table: Table, choices: Choices) -> list[Measured]:
     return measured
 
 
-def _named(table: Table, numbers: list[str], values: list[str], kinds: dict[str, str]) -> list[Measured]:
+def _named(
+    table: Table, numbers: list[str], values: list[str], kinds: dict[str, str]
+) -> list[MeasuredColumns]:
     """Pairs such as x and x_se, bx and bxse, beta_x and se_x, or value and se."""
     by_name = {columns.bare(column): column for column in numbers}
     found = [
-        Measured(column, column, by_name[name + "se"], "se_column")
+        MeasuredColumns(column, column, by_name[name + "se"], "se_column")
         for name, column in by_name.items()
         if name and name + "se" in by_name
     ]
     for stem, roles in columns.by_stem(numbers, {"value": VALUE} | UNCERTAINTY).items():
         if value := by_name.get(columns.bare(stem), roles.get("value")):
-            found += [Measured(stem, value, roles[kind], kind) for kind in UNCERTAINTY if kind in roles]
+            found += [
+                MeasuredColumns(stem, value, roles[kind], kind) for kind in UNCERTAINTY if kind in roles
+            ]
     lone = {column: kind for kind, column in columns.roles(numbers, UNCERTAINTY).items()} | kinds
     if found or not lone:
         return found
@@ -120,10 +126,12 @@ def _named(table: Table, numbers: list[str], values: list[str], kinds: dict[str,
         raise Ambiguous(
             f"It is not clear which column of {table.name} holds the values.", "value_column", free
         )
-    return [Measured(value, value, *pair) for value in candidates for pair in lone.items()]
+    return [MeasuredColumns(value, value, *pair) for value in candidates for pair in lone.items()]
 
 
-def _dimension(table: Table, rest: list[str], measured: list[Measured], choices: Choices) -> str | None:
+def _dimension(
+    table: Table, rest: list[str], measured: list[MeasuredColumns], choices: Choices
+) -> str | None:
     """The column that names the dimension, if the table is long."""
     chosen = picked(choices.sample_column, table.columns, "sample_column", table.name)
     named = columns.find(rest, DIMENSION)
@@ -147,14 +155,14 @@ def _dimension(table: Table, rest: list[str], measured: list[Measured], choices:
     return (chosen or named)[0]
 
 
-def _namesakes_numbered(
+def _number_repeated_names(
     ids: pd.Index, dimensions: pd.Index, values: np.ndarray
 ) -> tuple[pd.Index, list[str]]:
     """A rare name with a second, different value in every dimension belongs to two items."""
     rows = pd.DataFrame({"id": ids, "dimension": dimensions, "value": values})
     second = rows.duplicated(["id", "dimension"]) & ~rows.duplicated()
     blocks = rows["id"][second].value_counts()
-    namesakes = blocks.index[blocks == dimensions.nunique()]
-    if not 0 < len(namesakes) <= 0.01 * ids.nunique():
+    repeated = blocks.index[blocks == dimensions.nunique()]
+    if not 0 < len(repeated) <= 0.01 * ids.nunique():
         return ids, []
-    return ids.where(~(second & ids.isin(namesakes)), ids + " (2)"), list(namesakes + " (2)")
+    return ids.where(~(second & ids.isin(repeated)), ids + " (2)"), list(repeated + " (2)")

@@ -26,7 +26,7 @@ ROWS_TO_RULE_OUT_CHANCE = 3
 
 def read(first: Table, second: Table, role: str, choices: Choices) -> Records:
     """The samples' numbers from both tables, in the first one's order. The second holds the `role`."""
-    second = _spelt_like(first, second)
+    second = _with_column_names_of(first, second)
     tables, sources = (first, second), (first.name, second.name)
     chosen = [picked(choices.id_column, table.columns, "id_column", table.name) for table in tables]
     keys = chosen if choices.id_column else _keys(first, second)
@@ -60,7 +60,7 @@ def read(first: Table, second: Table, role: str, choices: Choices) -> Records:
     return Records(LAYOUTS[role], sources, from_matrices(ids[0], samples, fields), paired=True)
 
 
-def _spelt_like(first: Table, second: Table) -> Table:
+def _with_column_names_of(first: Table, second: Table) -> Table:
     """Rename columns that differ only in case, or as "LiM 1" does from R's "LiM.1"."""
 
     def unmatched(table: Table, other: Table) -> dict[str, str]:
@@ -80,7 +80,7 @@ def _keys(first: Table, second: Table) -> tuple[list[str], list[str]]:
         return key, key
     lead = first.columns[0], second.columns[0]
     if _overlap(first.frame[lead[0]], second.frame[lead[1]]) > 0.6 and not columns.is_annotation(lead[0]):
-        # Numbered probes, say. A slip in a few names must be reported, not turn them into a sample.
+        # The names may be numbers. If a few names differ, that is an error to report, not a sample.
         return [lead[0]], [lead[1]]
     if key:
         return key, key
@@ -125,7 +125,7 @@ def _is_sample(column: str, first: Table, second: Table, ids: pd.Index) -> bool:
     pairs = ((i, _value(left[i], first), _value(right[i], second)) for i in np.flatnonzero(left != right))
     differences = ((row, one, other) for row, one, other in pairs if one != other)
     if not columns.is_annotation(column):
-        blank = (_value(cell, first) in (0, None) for cell in left)
+        blank = (_value(entry, first) in (0, None) for entry in left)
         return any(differences) or len(ids) < ROWS_TO_RULE_OUT_CHANCE or all(blank)
     for row, one, other in differences:
         if isinstance(one, float) and isinstance(other, float):
@@ -136,11 +136,11 @@ def _is_sample(column: str, first: Table, second: Table, ids: pd.Index) -> bool:
     return False
 
 
-def _value(cell: str | float, table: Table) -> float | str | None:
+def _value(entry: str | float, table: Table) -> float | str | None:
     try:
-        value = entries.number(cell, table.decimal, whole=True) if isinstance(cell, str) else cell
+        value = entries.number(entry, table.decimal, whole=True) if isinstance(entry, str) else entry
     except ValueError:
-        return cell
+        return entry
     return None if np.isnan(value) else value
 
 

@@ -1,4 +1,4 @@
-"""Pairtree's .ssm, which lists the samples within each cell, and the JSON that names them."""
+"""Pairtree's .ssm, which lists the samples within each entry, and the JSON that names them."""
 
 import json
 
@@ -24,8 +24,8 @@ def read(table: Table, choices: Choices) -> Records | None:
     width = table.frame[found["alt"]].iloc[0].count(",") + 1
     fields = {role: _matrix(table, column, ids, width) for role, column in found.items()}
     samples = [f"sample {j + 1}" for j in range(width)]
-    cells = from_matrices(ids, samples, fields | {"line": table.frame.index.to_numpy()})
-    return Records(LAYOUT, (table.name,), cells, numbered=not key)
+    entries = from_matrices(ids, samples, fields | {"line": table.frame.index.to_numpy()})
+    return Records(LAYOUT, (table.name,), entries, numbered=not key)
 
 
 def with_names(records: Records, name: str, text: str) -> Records:

@@ -30,9 +30,9 @@ class Segments(NamedTuple):
 class Records:
     layout: str
     sources: tuple[str, ...]
-    cells: pd.DataFrame
-    """Indexed by item and sample, in input order. Some of NUMBERS, and of the labels line, chromosome,
-    position, patient and filter (what a variant failed, or "")."""
+    frame: pd.DataFrame
+    """Indexed by item and sample, in input order. Its columns are some of NUMBERS, and may include line,
+    chromosome, position, patient and filter (the filter that a variant failed, or "")."""
     notes: tuple[str, ...] = ()
     normals: tuple[str, ...] = ()
     """Samples that the files declare to be matched normals."""
@@ -49,7 +49,7 @@ class Records:
 
     @property
     def are_counts(self) -> bool:
-        return "alt" in self.cells
+        return "alt" in self.frame
 
     @cached_property
     def samples(self) -> list[str]:
@@ -63,45 +63,45 @@ class Records:
 
     @property
     def patients(self) -> list[str]:
-        return list(self.cells["patient"].dropna().unique()) if "patient" in self.cells else []
+        return list(self.frame["patient"].dropna().unique()) if "patient" in self.frame else []
 
     def codes(self, level: str) -> tuple[np.ndarray, pd.Index]:
-        """Each cell's place among the items or samples, and their names in input order."""
-        index, k = self.cells.index, ("item", "sample").index(level)
+        """Each record's place among the items or samples, and their names in input order."""
+        index, k = self.frame.index, ("item", "sample").index(level)
         codes, used = pd.factorize(index.codes[k])
         return codes, index.levels[k][used]
 
     def of_samples(self, values: Mapping[str, object] | pd.Series) -> np.ndarray:
-        """A value for each cell from one for each sample, or NaN."""
+        """A value for each record from one for each sample, or NaN."""
         codes, samples = self.codes("sample")
         return pd.Series(values).reindex(samples).to_numpy()[codes]
 
     def where(self, keep: np.ndarray) -> "Records":
-        return self if keep.all() else replace(self, cells=self.cells[keep])
+        return self if keep.all() else replace(self, frame=self.frame[keep])
 
     def noting(self, *notes: str) -> "Records":
         return replace(self, notes=(*self.notes, *notes))
 
     def renaming(self, samples: Mapping[str, str]) -> "Records":
-        index = self.cells.index
+        index = self.frame.index
         names = [samples.get(name, name) for name in index.levels[1]]
         codes, names = pd.factorize(pd.Index(names, dtype=str))
         index = pd.MultiIndex([index.levels[0], names], [index.codes[0], codes[index.codes[1]]])
-        return replace(self, cells=self.cells.set_axis(index))
+        return replace(self, frame=self.frame.set_axis(index))
 
 
 def from_rows(ids: Sequence[str], samples: Sequence[str], fields: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """Cells from one row for each."""
+    """The frame of `Records`, from fields with one value for each record."""
     codes, levels = zip(*(pd.Index(names, dtype=str).factorize() for names in (ids, samples)), strict=True)
-    return _cells(levels, codes, fields)
+    return _frame(levels, codes, fields)
 
 
 def from_matrices(ids: pd.Index, samples: Sequence[str], fields: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """Cells from N x M fields, and from fields with one entry an item."""
+    """The frame of `Records`, from N x M fields and from fields with one value for each item."""
     (rows, names), width = ids.factorize(), len(samples)
     flat = {name: field.ravel() if field.ndim == 2 else field.repeat(width) for name, field in fields.items()}
     codes = rows.repeat(width), np.tile(np.arange(width), len(ids))
-    return _cells((names, pd.Index(samples, dtype=str)), codes, flat)
+    return _frame((names, pd.Index(samples, dtype=str)), codes, flat)
 
 
 def joined(parts: Sequence[Records]) -> Records:
@@ -118,12 +118,12 @@ def joined(parts: Sequence[Records]) -> Records:
                 f"{part.source} does not name its rows, so they cannot be matched with another file's. "
                 "Add a column named id, or chromosome and position."
             )
-        if ("patient" in part.cells) != ("patient" in parts[0].cells):
+        if ("patient" in part.frame) != ("patient" in parts[0].frame):
             raise InputError(
                 f"Of {parts[0].source} and {part.source}, only one names its patients. Give both that column."
             )
-    cells = pd.concat([part.cells for part in parts])
-    names = cells.index.unique(0)
+    frame = pd.concat([part.frame for part in parts])
+    names = frame.index.unique(0)
     if len(twice := names[names.str.startswith("chr") & names.str[3:].isin(names)]):
         raise InputError(
             f"{listed(part.source for part in parts)}: {twice[0]!r} is also spelt {twice[0][3:]!r}. "
@@ -132,12 +132,12 @@ def joined(parts: Sequence[Records]) -> Records:
     return Records(
         " and ".join(dict.fromkeys(part.layout for part in parts)),
         tuple(source for part in parts for source in part.sources),
-        cells,
+        frame,
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         tuple(normal for part in parts for normal in part.normals),
     )
 
 
-def _cells(levels: Sequence, codes: Sequence, fields: Mapping[str, np.ndarray]) -> pd.DataFrame:
+def _frame(levels: Sequence, codes: Sequence, fields: Mapping[str, np.ndarray]) -> pd.DataFrame:
     columns = {name: pd.Series(field, dtype=field.dtype, copy=False) for name, field in fields.items()}
     return pd.DataFrame(columns, copy=False).set_axis(pd.MultiIndex(levels, codes, verify_integrity=False))

@@ -28,6 +28,6 @@ def applied(records: Records, table: Table) -> Records:
         role: table.floats(column, samples, whole=False) if role == "purity" else columns.ids(table, [column])
         for role, column in found.items()
     }
-    cells = {role: records.of_samples(pd.Series(values, samples)) for role, values in fields.items()}
+    entries = {role: records.of_samples(pd.Series(values, samples)) for role, values in fields.items()}
     note = f"{table.name} gives each sample's {' and '.join(found)}."
-    return replace(records, cells=records.cells.assign(**cells)).noting(note)
+    return replace(records, frame=records.frame.assign(**entries)).noting(note)

@@ -22,7 +22,7 @@ NO_ALLELE = ("*", "<*>", "<NON_REF>")
 
 
 class Allele(NamedTuple):
-    """One sample's fields, seen from alleles[k]. The reference is alleles[0]."""
+    """One sample's fields, for the variant allele alleles[k]. The reference is alleles[0]."""
 
     fields: dict[str, Any]
     alleles: list[str]
@@ -34,7 +34,7 @@ class Allele(NamedTuple):
         values: list = value if isinstance(value, list) else [value]
         return [] if len(values) != count or None in values else [float(each) for each in values]
 
-    def own(self, key: str) -> list[float]:
+    def of_this_allele(self, key: str) -> list[float]:
         """From a field with a number for each variant allele."""
         return self.numbers(key, len(self.alleles) - 1)[self.k - 1 : self.k]
 
@@ -45,11 +45,11 @@ class Allele(NamedTuple):
         return len(self.alleles) == 2 or called == {str(self.k)}
 
 
-def _beside(alt: list[float], ref: list[float]) -> Reads:
+def _from_alt_and_ref(alt: list[float], ref: list[float]) -> Reads:
     return (alt[0], alt[0] + ref[0]) if alt and ref else None
 
 
-def _among(alt: list[float], depth: list[float]) -> Reads:
+def _from_alt_and_depth(alt: list[float], depth: list[float]) -> Reads:
     return (alt[0], depth[0]) if alt and depth else None
 
 
@@ -66,15 +66,25 @@ def _strands(a: Allele) -> Reads:
 
 CALLERS: dict[str, tuple[str, Callable[[Allele], Reads]]] = {
     "AD": ("AD", _allele_depths),
-    "AD and RD": ("RD", lambda a: _beside(a.numbers("AD", 1), a.numbers("RD", 1)) if a.is_called else None),
-    "AU, CU, GU and TU": ("AU", lambda a: _beside(*(a.numbers(a.alleles[k] + "U", 2) for k in (a.k, 0)))),
-    "TAR and TIR": ("TIR", lambda a: _beside(a.numbers("TIR", 2), a.numbers("TAR", 2))),
-    "NV and NR": ("NV", lambda a: _among(a.own("NV"), a.own("NR") or a.numbers("NR", 1))),
-    "MTR and DEP": ("MTR", lambda a: _among(a.own("MTR"), a.numbers("DEP", 1))),
-    "AO and RO": ("AO", lambda a: _beside(a.own("AO"), a.numbers("RO", 1))),
+    "AD and RD": (
+        "RD",
+        lambda a: _from_alt_and_ref(a.numbers("AD", 1), a.numbers("RD", 1)) if a.is_called else None,
+    ),
+    "AU, CU, GU and TU": (
+        "AU",
+        lambda a: _from_alt_and_ref(*(a.numbers(a.alleles[k] + "U", 2) for k in (a.k, 0))),
+    ),
+    "TAR and TIR": ("TIR", lambda a: _from_alt_and_ref(a.numbers("TIR", 2), a.numbers("TAR", 2))),
+    "NV and NR": (
+        "NV",
+        lambda a: _from_alt_and_depth(a.of_this_allele("NV"), a.of_this_allele("NR") or a.numbers("NR", 1)),
+    ),
+    "MTR and DEP": ("MTR", lambda a: _from_alt_and_depth(a.of_this_allele("MTR"), a.numbers("DEP", 1))),
+    "AO and RO": ("AO", lambda a: _from_alt_and_ref(a.of_this_allele("AO"), a.numbers("RO", 1))),
     "DP4": ("DP4", _strands),
 }
-"""By the fields read: one that must be present, and the reads. The first that answers is used."""
+"""Each caller's fields: one that must be in FORMAT, and a function that gives the reads. The first that
+gives any is used."""
 
 
 def read(name: str, text: str) -> Records:

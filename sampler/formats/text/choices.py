@@ -57,7 +57,7 @@ class Ambiguous(InputError):
 
 
 def picked(given: Names, available: Sequence[str], keyword: str, source: str) -> list[str]:
-    """The names given, which must be available. Commas divide a name that is not."""
+    """The names given, which must be available. A name that is not is read as a list with commas."""
     known = set(available)
     names = [given] if isinstance(given, str | int) else [] if given is None else given
     parts = [part for name in map(str, names) for part in ([name] if name in known else name.split(","))]
@@ -74,5 +74,5 @@ def listed(names: Iterable[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -12,6 +12,7 @@ import pandas as pd
 
 from sampler.errors import InputError
 from sampler.formats.text import entries
+from sampler.formats.text.choices import counted
 from sampler.formats.text.decoding import text_of
 from sampler.formats.text.source import File, name_of
 from sampler.formats.text.table import ROW_NAMES, Table
@@ -19,14 +20,14 @@ from sampler.formats.text.table import ROW_NAMES, Table
 SEPARATORS = "\t,;| "
 UNHEADED = ("column 1", "column 2", "column 3", "column 4", "column 5")
 HEAD_ROWS = 100
-HEAD_CELLS = 4_000
+HEAD_ENTRIES = 4_000
 MAX_PADDED_ENTRIES = 5 * 10**6
 """pandas pads every short or blank line to the full width, so a small file could use up all the memory."""
 
 
 class Row(NamedTuple):
     line: int
-    """Where the row ends: a quoted cell may span lines."""
+    """Where the row ends: a quoted entry may span lines."""
     fields: list[str]
 
 
@@ -41,7 +42,7 @@ def parse_table(name: str, text: str, keep_as_text: Callable[[str], bool], loci:
         return _parse(name, text, keep_as_text, loci)
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(
-            f"{name} cannot be split into cells. Look for a quote that is never closed."
+            f"{name} cannot be split into entries. Look for a quote that is never closed."
         ) from error
 
 
@@ -61,9 +62,9 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool
         raise _no_rows(name)
     header, *sample = head
     names = _names(name, header, sample)
-    sampled = [[cell for row in sample for cell in row.fields[j : j + 1]] for j in range(len(names))]
+    sampled = [[entry for row in sample for entry in row.fields[j : j + 1]] for j in range(len(names))]
     numeric = [j for j, column in enumerate(sampled) if _may_be_number(column) and not keep_as_text(names[j])]
-    decimal = entries.decimal_mark({cell for j in numeric for cell in sampled[j]})
+    decimal = entries.decimal_mark({entry for j in numeric for entry in sampled[j]})
     parsed = {j for j in numeric if j > 0 and not any(map(entries.spelling_matters, sampled[j]))}
     body = lines[header.line :]
 
@@ -76,7 +77,7 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool
                 "entries blank, which is the limit. Remove the blank lines and the empty columns."
             )
         frame = pd.read_csv(
-            # A first row of the full width stops pandas from taking a longer row's first cells as an index.
+            # A first row of the full width stops pandas from taking a longer row's first entries as an index.
             io.BytesIO("\n".join([separator.join(["0"] * width), *body]).encode()),
             sep=r"\s+" if separator == " " else separator,
             header=None,
@@ -104,10 +105,10 @@ def _parse(name: str, text: str, keep_as_text: Callable[[str], bool], loci: bool
         floats = frame.select_dtypes(float)
         parsed -= set(floats.columns[~(floats % 1 > 0).any()])
         frame = load(check_widths()).iloc[:, : len(names)]
-    if len(frame) < len(body) - (not body[-1]):
-        _refuse_swallowed_rows(name, body, separator, header.line, len(names))
+    if len(frame) < (len(body) if body[-1] else len(body) - 1):
+        _refuse_rows_joined_by_quotes(name, body, separator, header.line, len(names))
     frame = _without_empty_rows(frame)
-    # pandas fills a short row with empty cells, which would pass for missing values.
+    # pandas fills a short row with empty entries, which would look like missing values.
     if _empty(frame.iloc[:, -1]).any():
         check_widths()
     return Table(name, _named(name, frame, names), decimal)
@@ -129,7 +130,7 @@ def _head(lines: list[str], separator: str) -> list[Row]:
             if len(head) == 1 and _is_comment(head[0]) and _is_remark(row.fields):
                 head.clear()
             head.append(Row(row.line, [field.strip() for field in row.fields]))
-            if len(head) >= min(HEAD_ROWS, 10 + HEAD_CELLS // len(row.fields)):
+            if len(head) >= min(HEAD_ROWS, 10 + HEAD_ENTRIES // len(row.fields)):
                 break
     except csv.Error:
         # With the wrong separator a quote may never close. With the right one, pandas reports it.
@@ -181,7 +182,7 @@ def _names(name: str, header: Row, sample: list[Row]) -> list[str]:
 
 
 def _check_widths(name: str, rows: Iterable[Row], width: int) -> int:
-    """Refuse a row that lacks cells or has values beyond the header. Return the most fields in a row."""
+    """Refuse a row that lacks entries or has values beyond the header. Return the most fields in a row."""
     most = width
     for row in rows:
         count = len(row.fields)
@@ -190,17 +191,19 @@ def _check_widths(name: str, rows: Iterable[Row], width: int) -> int:
             fix = (
                 "Complete the row, with NA for a missing value, or remove it."
                 if count < width
-                else "Name every column, and put quotes round a cell that holds the separator."
+                else "Name every column, and put quotes round an entry that holds the separator."
             )
             raise InputError(
                 f"{name}, line {row.line}, row {row.fields[0][:60]!r}: "
-                f"{count} {'cell' if count == 1 else 'cells'} under a header of {width}. {fix}"
+                f"{counted(count, 'entry', 'entries')} under a header of {width}. {fix}"
             )
     return most
 
 
-def _refuse_swallowed_rows(name: str, body: list[str], separator: str, offset: int, width: int) -> None:
-    """A cell may span lines. But two stray quotes, such as ditto marks, make one cell of the rows between."""
+def _refuse_rows_joined_by_quotes(
+    name: str, body: list[str], separator: str, offset: int, width: int
+) -> None:
+    """An entry may span lines, but two stray quotes, such as ditto marks, join all the rows between."""
     reader, start = csv.reader(body, delimiter=separator, skipinitialspace=True), 0
     for _ in reader:
         spanned = [line.split(separator) for line in body[start : reader.line_num]]
@@ -208,7 +211,7 @@ def _refuse_swallowed_rows(name: str, body: list[str], separator: str, offset: i
             len(f) >= width and any(map(entries.is_number_like, f)) for f in spanned[:2]
         ):
             raise InputError(
-                f"{name}, line {offset + start + 1}: a quote opens a cell that takes in the rows down to "
+                f"{name}, line {offset + start + 1}: a quote opens an entry that takes in the rows down to "
                 f"line {offset + reader.line_num}. Remove the quotes."
             )
         start = reader.line_num
@@ -217,9 +220,9 @@ def _refuse_swallowed_rows(name: str, body: list[str], separator: str, offset: i
 def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
     """With text trimmed, and without rows that are empty or hold only a comment."""
     for column in frame.select_dtypes(exclude="number"):
-        trimmed = [str(cell).strip() for cell in frame[column].to_numpy(object, na_value="")]
+        trimmed = [str(entry).strip() for entry in frame[column].to_numpy(object, na_value="")]
         frame[column] = pd.Series(trimmed, frame.index, dtype=object)
-    suspects = frame[[cell[:1] in "#" for cell in frame[0].to_numpy()]]
+    suspects = frame[[entry[:1] in "#" for entry in frame[0].to_numpy()]]
     if suspects.empty:
         return frame
     rows = suspects.astype(object).fillna("").map(str).to_numpy().tolist()

@@ -33,11 +33,11 @@ def text_of(name: str, content: bytes, sheet: str | None) -> str:
             f"{name} cannot be opened as a workbook. Unpack it if it is an archive, or save it as .xlsx."
         ) from error
     text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_plain_value, row) for row in rows)
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
+def _plain_value(value: object) -> object:
     if isinstance(value, CellError):
         return value.value
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -11,9 +11,11 @@ FILE_NAMES = ("groups.tsv", "fisher.tsv")
 def texts(associations: dict[str, Association]) -> dict[str, str]:
     """The files of `FILE_NAMES`, from the association of each kind of label."""
     shares = [
-        (name, *cell, items, share)
+        (name, *group_and_cluster, items, share)
         for name, found in associations.items()
-        for (cell, items), share in zip(found.counts.stack().items(), found.shares.stack(), strict=True)
+        for (group_and_cluster, items), share in zip(
+            found.counts.stack().items(), found.shares.stack(), strict=True
+        )
     ]
     tests = [
         (name, found.counts.to_numpy().sum(), found.p, found.floor, found.resamples)

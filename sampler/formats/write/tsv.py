@@ -11,12 +11,12 @@ _FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?\Z)[=+@-]")
 
 def to_tsv(frame: pd.DataFrame) -> str:
     """Tab-separated text. An apostrophe goes before text that a spreadsheet would run as a formula."""
-    cells = np.empty(frame.shape, dtype=object)
+    entries = np.empty(frame.shape, dtype=object)
     for j, (_, column) in enumerate(frame.items()):
         # Distinct values are few, and spelling each once is what makes a similarity matrix quick to write.
         codes, distinct = pd.factorize(column)
-        cells[:, j] = np.array([*map(_spell, distinct.tolist()), ""], dtype=object)[codes]
-    rows = [list(map(_spell, frame.columns)), *cells.tolist()]
+        entries[:, j] = np.array([*map(_spell, distinct.tolist()), ""], dtype=object)[codes]
+    rows = [list(map(_spell, frame.columns)), *entries.tolist()]
     return "".join("\t".join(row) + "\n" for row in rows)
 
 

@@ -75,7 +75,7 @@ def test_a_bad_vary_is_explained(vary, words):
     assert done.exit_code == 1 and words in done.stderr and not written("out")
 
 
-def test_a_failed_cell_is_named_and_the_others_are_written(monkeypatch):
+def test_a_failed_combination_is_named_and_the_others_are_written(monkeypatch):
     monkeypatch.setattr(
         jobs, "start", lambda data, **s: sampler.start(data, **s) if s["kappa0"] < 1 else 1 / 0
     )

@@ -35,12 +35,12 @@ def test_every_mutation_comes_back_in_order_with_a_reason_if_left_out():
     assert describe(data) == [
         "Long table: table1.tsv.",
         "4 mutations in 2 samples: A, B.",
-        "Not measured, and so without effect: 2 of 8 cells.",
+        "Not measured, and so without effect: 2 of 8 entries.",
         "Left out 1 mutation: no reads in any sample.",
         "Left out 1 mutation: major copy number 0 wherever it has reads.",
-        "Given twice with the same numbers, and counted once: 1 cell.",
+        "Given twice with the same numbers, and counted once: 1 entry.",
         "No purity is given: it is taken to be 1, so fractions are of all cells.",
-        "Major copy number is 0 in 1 cell, whose reads are not used.",
+        "Major copy number is 0 in 1 entry, whose reads are not used.",
     ]
 
 
@@ -133,7 +133,7 @@ def test_total_and_fractional_copy_number():
     data = read("id ref alt total_cn / a 7 3 1 / b 7 3 2 / c 7 3 3.5 / d 7 3 NA")
     assert copies(data) == [(1, 0, 2), (1, 1, 2), (2.5, 1, 2), (1, 1, 2)]
     assert "Only total copy number is given" in " ".join(data.notes)
-    assert "No copy number is given for 1 cell" in " ".join(data.notes)
+    assert "No copy number is given for 1 entry" in " ".join(data.notes)
     assert copies(read(LONG + "m A 7 3 2.25 0.5")) == [(2.25, 0.5, 2)]
 
 

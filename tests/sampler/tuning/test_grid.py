@@ -44,18 +44,18 @@ def test_results_for_other_items_cannot_be_compared():
         tuning.compare(first, second)
 
 
-def test_each_cell_is_the_fit_under_its_settings():
+def test_each_combination_is_the_fit_under_its_settings():
     swept = tuning.sweep(DATA, VARY, iterations=400)
     base = sampler.fit(DATA, iterations=400)
-    fits = [sampler.fit(DATA, iterations=400, **cell) for cell in swept.cells]
+    fits = [sampler.fit(DATA, iterations=400, **combination) for combination in swept.combinations]
     table = swept.table()
     assert list(table) == ["kappa0", "beta0_scale", "clusters", "ari", "verdict"]
-    assert table[list(VARY)].to_dict("records") == swept.cells
+    assert table[list(VARY)].to_dict("records") == swept.combinations
     assert table["clusters"].tolist() == [fit.labels.max() for fit in fits]
     assert table["verdict"].tolist() == [fit.diagnostics.verdict for fit in fits]
     assert table["ari"].tolist() == pytest.approx([adjusted_rand_score(base.labels, f.labels) for f in fits])
     assert table["clusters"].nunique() > 1
-    assert len(swept.jobs) == 6, "the unvaried settings are also a cell"
+    assert len(swept.jobs) == 6, "the unvaried settings are also a combination"
     assert len(pickle.dumps(swept.baseline)) < 2000
 
     moves = pd.concat([tuning.compare(base, fit).moved for fit in fits])["id"].value_counts() / 6
@@ -63,7 +63,7 @@ def test_each_cell_is_the_fit_under_its_settings():
     assert swept.table(swept.outcomes[0])["ari"][0] == 1
 
 
-def test_a_failed_cell_loses_no_other(monkeypatch):
+def test_a_failed_combination_loses_no_other(monkeypatch):
     def start(data, **settings):
         if settings["beta0_scale"] == 0.02:
             raise MemoryError("no room")
@@ -95,7 +95,7 @@ def test_a_bad_grid_starts_nothing(vary, words):
         Sweep(DATA, vary, Settings(), closed)
 
 
-def test_cancelling_stops_cells_under_way():
+def test_cancelling_stops_combinations_under_way():
     before = set(threading.enumerate())
     with ThreadPoolExecutor(1) as executor:
         swept = Sweep(DATA, VARY, Settings(iterations=10**9), executor)
