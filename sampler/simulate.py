@@ -61,7 +61,7 @@ class Example:
         keywords = inspect.signature(self.generator).parameters.values()
         return {k.name: k.default for k in keywords if k.name in OPTION_LIMITS and k.name not in self.fixed}
 
-    def parse_options(self, texts: Mapping[str, str]) -> dict[str, float]:
+    def parse_options(self, texts: Mapping[str, str]) -> dict[str, Any]:
         """Typed options as keywords of `make`, or an InputError that names the bad one."""
         defaults = self.defaults
         if unknown := [name for name in texts if name not in defaults]:
