@@ -45,7 +45,7 @@ def test_every_mutation_comes_back_in_order_with_a_reason_if_left_out():
 
 
 def test_stray_quotes_swallow_no_rows():
-    with refused("line 3: a quote opens a cell that takes in the rows down to line 4"):
+    with refused("line 3: a quote opens an entry that takes in the rows down to line 4"):
         read('id ref_counts alt_counts note / a 7 3 driver / b 7 3 " / c 7 3 " / d 7 3 none')
     assert list(read('id ref_counts alt_counts note / a 7 3 "two / lines" / b 7 3 x').ids) == ["a", "b"]
 

@@ -53,7 +53,7 @@ def test_trimming_resists_genes_that_really_differ(monkeypatch):
         return abs(errors[:12].mean() - errors[12:].mean())
 
     assert bias() < 0.02
-    monkeypatch.setattr(vsn, "KEPT", 1)
+    monkeypatch.setattr(vsn, "KEPT_SHARE", 1)
     assert bias() > 0.1
 
 
