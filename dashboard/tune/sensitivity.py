@@ -18,7 +18,7 @@ from dashboard.tune.axes import GridForm
 from dashboard.tune.map import Map
 from dashboard.tune.parts import ItemTable, Sentence, View, button, guide, in_words, pane
 from sampler.errors import InputError
-from sampler.formats.choices import counted
+from sampler.formats.text.choices import counted
 from sampler.formats.write.tsv import to_tsv
 from sampler.runtime.jobs import Failure
 from sampler.runtime.snapshot import Snapshot
@@ -90,7 +90,7 @@ class SensitivityView(View):
             task, self._task = self._task, None
             if not self._tables:
                 # Not in the click's handler, which may lack the lock that Bokeh's own models need.
-                self._map.lay_out(sweep.vary, sweep.cells)
+                self._map.lay_out(sweep.vary, sweep.combinations)
             self._tables = task.result()
             self._show(sweep, snapshot.settings)
         wanted = sweep.outcomes, self._reference, snapshot.model
@@ -101,7 +101,7 @@ class SensitivityView(View):
 
     def _show(self, sweep: Sweep, settings: Settings) -> None:
         (cells, items), (outcomes, reference, _) = self._tables.values(), self._asked
-        here = np.array([not self._changes(cell, settings) for cell in sweep.cells])
+        here = np.array([not self._changes(cell, settings) for cell in sweep.combinations])
         reasons = [each.reason if isinstance(each, Failure) else "" for each in outcomes]
         self._map.draw(
             cells,
@@ -156,7 +156,7 @@ class SensitivityView(View):
 
     def _load(self, cell: int) -> None:
         if self._sweep and self._tables:
-            self._session.change(**self._changes(self._sweep.cells[cell], self._now().settings))
+            self._session.change(**self._changes(self._sweep.combinations[cell], self._now().settings))
 
     def _changes(self, cell: dict[str, Any], settings: Settings) -> dict[str, Any]:
         """What would give the run this cell's settings."""

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.choices import Ambiguous, Choices, listed, picked
+from sampler.formats.assemble import size
 from sampler.formats.layouts.records import Records
+from sampler.formats.text.choices import Ambiguous, Choices, listed, picked
 
 PREFIX = re.compile(r"TCGA-\w+-\w+|[^\W\d_]*[-_]?\d+|[^\W_]+|.*", re.DOTALL)
 """The part of a sample's name that may be its patient's: V402 of V402_P_1, PD45567 of PD45567b."""
@@ -19,7 +20,7 @@ RARELY = 0.05
 
 def with_patients(records: Records) -> Records:
     """Where no column names the patients, the samples' names do if their groups rarely share a mutation."""
-    if "patient" in records.cells or (measured := _measured(records)) is None:
+    if "patient" in records.frame or (measured := _measured(records)) is None:
         return records
     prefixes = {
         name: PREFIX.findall(name)[0] for name in records.samples if name not in records.matched_normals
@@ -29,7 +30,7 @@ def with_patients(records: Records) -> Records:
     patient = records.of_samples(prefixes)
     if not _rarely_shared(records.codes("item")[0][measured], patient[measured]):
         return records
-    return replace(records, cells=records.cells.assign(patient=patient), guessed_patients=True)
+    return replace(records, frame=records.frame.assign(patient=patient), guessed_patients=True)
 
 
 def of_patient(records: Records, patient: str | None) -> Records:
@@ -39,7 +40,7 @@ def of_patient(records: Records, patient: str | None) -> Records:
         raise InputError(f"No patients are named in {records.source}. Leave out --patient, or use --samples.")
     if str(patient) not in records.patients:
         raise Ambiguous(f"There is no patient {patient!r} in {records.source}.", "patient", records.patients)
-    return records.where((records.cells["patient"] == str(patient)).to_numpy())
+    return records.where((records.frame["patient"] == str(patient)).to_numpy())
 
 
 def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
@@ -47,7 +48,8 @@ def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
     available = records.samples
     chosen = picked(choices.samples, available, "samples", records.source)
     samples = chosen or [name for name in available if name not in records.matched_normals]
-    if dropped := [name for name in available if name not in set(samples)]:
+    kept = set(samples)
+    if dropped := [name for name in available if name not in kept]:
         codes, names = records.codes("sample")
         why = "Samples not chosen" if chosen else "The matched normal is not clustered"
         records = records.where(names.isin(samples)[codes]).noting(f"{why}: {listed(dropped)}.")
@@ -61,7 +63,7 @@ def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
             problem += " Its samples' names and mutations say so; if they are one person's, name the samples."
         raise Ambiguous(problem, "patient", patients)
     if not chosen and choices.patient is None:
-        _refuse_strangers(records)
+        _refuse_unrelated_samples(records)
     return (records.noting(f"Patient: {patients[0]}.") if len(patients) == 1 else records), samples
 
 
@@ -71,7 +73,7 @@ def _refuse_misspelt(records: Records) -> None:
     for name in records.samples:
         twin = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,;"), name)
         if twin != name:
-            first, second = (records.cells.xs(each, level=1).index for each in (twin, name))
+            first, second = (records.frame.xs(each, level=1).index for each in (twin, name))
             if first.intersection(second).empty:
                 raise InputError(
                     f"{records.source} has both {twin!r} and {name!r}. Spell the sample in one way."
@@ -79,12 +81,12 @@ def _refuse_misspelt(records: Records) -> None:
 
 
 def _measured(records: Records) -> np.ndarray | None:
-    """The cells that have reads, unless they are too many to come from a cohort."""
+    """Which records have reads. None if nearly all the entries do, since a cohort leaves most empty."""
     if not records.are_counts:
         return None
     codes, samples = records.codes("sample")
     tumours = ~samples.isin(records.matched_normals)
-    measured = (records.cells["depth"].to_numpy() > 0) & tumours[codes]
+    measured = (records.frame["depth"].to_numpy() > 0) & tumours[codes]
     full = len(records.codes("item")[1]) * tumours.sum()
     return measured if 0 < measured.sum() < 0.9 * full else None
 
@@ -96,7 +98,7 @@ def _rarely_shared(items: np.ndarray, groups: np.ndarray) -> bool:
     return bool((pairs["item"].value_counts() > 1).mean() < limit)
 
 
-def _islands(items: np.ndarray, samples: np.ndarray) -> int:
+def _count_unrelated_groups(items: np.ndarray, samples: np.ndarray) -> int:
     """The number of groups of samples that have next to no mutations in common."""
     from scipy import sparse
 
@@ -108,11 +110,15 @@ def _islands(items: np.ndarray, samples: np.ndarray) -> int:
     return len(set(sparse.csgraph.connected_components(shared)[1][sizes > 0]))
 
 
-def _refuse_strangers(records: Records) -> None:
+def _refuse_unrelated_samples(records: Records) -> None:
     if (measured := _measured(records)) is None:
         return
-    cells = records.codes("item")[0][measured], records.codes("sample")[0][measured]
-    if _rarely_shared(*cells) or _islands(*cells) > 1:
+    (items, ids), (samples, names) = records.codes("item"), records.codes("sample")
+    unrelated = _rarely_shared(items[measured], samples[measured])
+    if not unrelated:
+        size.check(records, len(ids), len(names))  # Comparing every pair of samples takes memory too.
+        unrelated = _count_unrelated_groups(items[measured], samples[measured]) > 1
+    if unrelated:
         raise Ambiguous(
             f"Some samples of {records.source} have almost no measured mutations in common, as in a cohort. "
             "Name one person's samples, or count every mutation's reads in every sample.",

@@ -5,8 +5,8 @@ from click.testing import CliRunner
 
 import sampler
 from sampler.cli.main import main
-from sampler.formats.choices import Ambiguous
 from sampler.formats.reading import describe, patients
+from sampler.formats.text.choices import Ambiguous
 from tests.sampler.formats.helpers import file, left_out, read, refused
 
 LONG = "mutation_id sample_id ref_counts alt_counts major_cn minor_cn / "
@@ -35,17 +35,17 @@ def test_every_mutation_comes_back_in_order_with_a_reason_if_left_out():
     assert describe(data) == [
         "Long table: table1.tsv.",
         "4 mutations in 2 samples: A, B.",
-        "Not measured, and so without effect: 2 of 8 cells.",
+        "Not measured, and so without effect: 2 of 8 entries.",
         "Left out 1 mutation: no reads in any sample.",
         "Left out 1 mutation: major copy number 0 wherever it has reads.",
-        "Given twice with the same numbers, and counted once: 1 cell.",
+        "Given twice with the same numbers, and counted once: 1 entry.",
         "No purity is given: it is taken to be 1, so fractions are of all cells.",
-        "Major copy number is 0 in 1 cell, whose reads are not used.",
+        "Major copy number is 0 in 1 entry, whose reads are not used.",
     ]
 
 
 def test_stray_quotes_swallow_no_rows():
-    with refused("line 3: a quote opens a cell that takes in the rows down to line 4"):
+    with refused("line 3: a quote opens an entry that takes in the rows down to line 4"):
         read('id ref_counts alt_counts note / a 7 3 driver / b 7 3 " / c 7 3 " / d 7 3 none')
     assert list(read('id ref_counts alt_counts note / a 7 3 "two / lines" / b 7 3 x').ids) == ["a", "b"]
 
@@ -133,7 +133,7 @@ def test_total_and_fractional_copy_number():
     data = read("id ref alt total_cn / a 7 3 1 / b 7 3 2 / c 7 3 3.5 / d 7 3 NA")
     assert copies(data) == [(1, 0, 2), (1, 1, 2), (2.5, 1, 2), (1, 1, 2)]
     assert "Only total copy number is given" in " ".join(data.notes)
-    assert "No copy number is given for 1 cell" in " ".join(data.notes)
+    assert "No copy number is given for 1 entry" in " ".join(data.notes)
     assert copies(read(LONG + "m A 7 3 2.25 0.5")) == [(2.25, 0.5, 2)]
 
 
