@@ -1,5 +1,5 @@
 """What `panel serve dashboard` runs for each browser tab."""
 
-from dashboard.page import page
+from dashboard.app.page import page
 
 page().servable()

@@ -23,7 +23,7 @@ RUN_ELSEWHERE = ("python3 -m venv .venv && ", "panel serve dashboard --address 1
 def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "assets/samples", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("dashboard.server.serve", lambda *arguments: None)
+    monkeypatch.setattr("dashboard.app.server.serve", lambda *arguments: None)
     variables = {}
     for language, block in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text("utf-8")):
         assert language in ("sh", "python", "text")

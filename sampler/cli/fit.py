@@ -73,7 +73,7 @@ def fit(
         click.echo(_summary(result))
         extra = label_files(known, result)
         if report:
-            extra[REPORT] = import_module("dashboard.report").report(result)
+            extra[REPORT] = import_module("dashboard.export.report").report(result)
         folder.write_files(output, results.files(result, export, extra), force=True, stale=stale)
         click.echo(f"Results are in {output}")
 

@@ -34,8 +34,8 @@ def paused_run(
 
 
 def _simulated(example: str) -> "Data":
-    from dashboard import address
-    from dashboard.session import Source
+    from dashboard.app import address
+    from dashboard.app.session import Source
 
     key, *options = example.split(",")
     arguments = {name: [value.encode()] for name, _, value in (option.partition("=") for option in options)}

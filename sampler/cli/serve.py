@@ -25,13 +25,13 @@ def serve(files: tuple[str, ...], port: int, no_browser: bool, **options: Any) -
             files, reading, options
         ).snapshot()  # Bad input is refused here, not in the page.
 
-        from dashboard.session import Source
+        from dashboard.app.session import Source
         from sampler.formats.saved import is_saved
 
         source = Source(snapshot.data, "From the command line", files=files, choices=reading)
         if is_saved(files[0]):
             source, settings = Source(snapshot.data, f"Saved run {files[0]}", saved=snapshot), Settings()
 
-    from dashboard import server
+    from dashboard.app import server
 
     server.serve(source, settings, port, not no_browser)

@@ -12,11 +12,11 @@ from bokeh.protocol import Protocol
 from playwright.sync_api import sync_playwright
 
 import sampler
-from dashboard.background import Background
-from dashboard.frames import FrameLoop
-from dashboard.live import LiveTab
-from dashboard.session import Session, Source
-from dashboard.widgets import StatusLine
+from dashboard.app.background import Background
+from dashboard.app.frames import FrameLoop
+from dashboard.app.session import Session, Source
+from dashboard.components.widgets import StatusLine
+from dashboard.tabs.live.tab import LiveTab
 from sampler import simulate
 from tests.benchmarks.common import heading, row
 from tests.benchmarks.processes import DPSCOPE

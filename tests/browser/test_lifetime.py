@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from tornado.ioloop import IOLoop
 
-from dashboard.page import page
+from dashboard.app.page import page
 
 
 def chain_threads():

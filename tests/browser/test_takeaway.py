@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import sampler
-from dashboard.report import report
+from dashboard.export.report import report
 from tests.browser.conftest import Dashboard
 
 

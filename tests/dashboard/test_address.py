@@ -2,9 +2,9 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from dashboard.address import query
-from dashboard.page import open_address
-from dashboard.session import Session, Source
+from dashboard.app.address import query
+from dashboard.app.page import open_address
+from dashboard.app.session import Session, Source
 from sampler import Settings
 from tests.dashboard.test_controls import in_own_loop
 

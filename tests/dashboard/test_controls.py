@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from dashboard.form import SettingsForm
-from dashboard.session import Session, Source
-from dashboard.theme import markup
+from dashboard.app.session import Session, Source
+from dashboard.components.theme import markup
+from dashboard.sidebar.form import SettingsForm
 from sampler import Measurements, Settings
 from sampler.formats.saved import to_bytes
 from sampler.formats.text.source import Upload

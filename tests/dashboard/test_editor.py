@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from dashboard.learn.editor import editable
-from dashboard.learn.tools import Tools
-from dashboard.session import Source
+from dashboard.app.session import Source
+from dashboard.tabs.learn.tools import Tools
+from dashboard.tabs.live.editor import editable
 from tests.dashboard.test_stress import Tab
 
 

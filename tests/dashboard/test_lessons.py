@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from dashboard.learn.guide import Guide
-from dashboard.learn.lessons import LESSONS
-from dashboard.live import LiveTab
+from dashboard.app.session import Session
 from dashboard.plots.counts import LEAST_WEIGHT
-from dashboard.scene import Scene
-from dashboard.session import Session
+from dashboard.plots.scene import Scene
+from dashboard.tabs.learn.guide import Guide
+from dashboard.tabs.learn.lessons import LESSONS
+from dashboard.tabs.live.tab import LiveTab
 from sampler import Result, Settings
 from sampler.posterior.diagnostics import diagnose
 from sampler.posterior.matching import ari

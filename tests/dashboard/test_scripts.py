@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 import sampler
-from dashboard import scripts
-from dashboard.session import Source
-from dashboard.theme import ASSETS
-from dashboard.upload import Attempt
+from dashboard.app.session import Source
+from dashboard.components.theme import ASSETS
+from dashboard.export import scripts
+from dashboard.sidebar.upload import Attempt
 from sampler.cli.main import main
 from sampler.formats.choices import Choices
 from sampler.formats.text.source import Upload

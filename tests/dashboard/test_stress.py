@@ -9,11 +9,11 @@ import pytest
 from bokeh.document import Document
 
 import sampler
-from dashboard.frames import FrameLoop
-from dashboard.live import LiveTab
-from dashboard.session import Session, Source
-from dashboard.transport import Transport
-from dashboard.widgets import StatusLine
+from dashboard.app.frames import FrameLoop
+from dashboard.app.session import Session, Source
+from dashboard.components.widgets import StatusLine
+from dashboard.sidebar.transport import Transport
+from dashboard.tabs.live.tab import LiveTab
 from sampler.mcmc.chain import Chain
 from tests.dashboard.test_controls import in_own_loop
 

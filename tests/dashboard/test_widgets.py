@@ -1,4 +1,4 @@
-from dashboard.widgets import changing_menu
+from dashboard.components.widgets import changing_menu
 
 
 def test_a_late_report_of_an_option_that_has_gone_is_ignored():

@@ -39,7 +39,7 @@ def tumour(tmp_path, monkeypatch):
 @pytest.fixture
 def served(monkeypatch):
     calls = []
-    monkeypatch.setattr("dashboard.server.serve", lambda *args: calls.append(args))
+    monkeypatch.setattr("dashboard.app.server.serve", lambda *args: calls.append(args))
     return calls
 
 

@@ -1,0 +1,1 @@
+"""One browser tab's state, and the page, frame loop and server around it."""

@@ -1,0 +1,159 @@
+"""The page for one browser tab: its parts, put together and set going."""
+
+import warnings
+from collections.abc import Mapping
+from functools import partial
+
+import panel as pn
+import panel_material_ui as pmui
+from bokeh.io import curdoc
+from bokeh.util.warnings import BokehUserWarning
+
+from dashboard.app import address
+from dashboard.app.frames import STARTING, Follower, FrameLoop
+from dashboard.app.session import Session, Source
+from dashboard.components.theme import ASSETS, PAGE_STYLE, THEME, markup, text
+from dashboard.components.widgets import StatusLine, Window
+from dashboard.sidebar.chooser import DataChooser
+from dashboard.sidebar.expression import ExpressionBox
+from dashboard.sidebar.form import SettingsForm
+from dashboard.sidebar.transport import Transport
+from dashboard.tabs.groups.tab import GroupsTab
+from dashboard.tabs.learn.guide import Guide
+from dashboard.tabs.learn.tab import LearnTab
+from dashboard.tabs.learn.tools import Tools
+from dashboard.tabs.live.tab import LiveTab
+from dashboard.tabs.results.tab import ResultsTab
+from dashboard.tabs.tune.tab import TuneTab
+from sampler.errors import InputError
+from sampler.settings import Settings
+
+# The Material theme restyles each table in the browser, which then sends back the table's stylesheets whole.
+# Bokeh rightly keeps its own copies. Panel silences the same warning in notebooks.
+warnings.filterwarnings("ignore", "reference already known", BokehUserWarning)
+
+
+def page(given: Source | None = None, settings: Settings | None = None) -> pmui.Page:
+    """The dashboard on the example in its address, or on the data given, or on the tumour."""
+    pn.extension("tabulator")
+    session = Session(settings or Settings())
+    status = StatusLine(fields=STARTING, sizing_mode="stretch_width", margin=(0, 8, 0, 84))
+    live = LiveTab(session)
+    guide = Guide(session, live)
+    others: dict[str, Follower] = {
+        "Results": ResultsTab(session),
+        "Groups": GroupsTab(session),
+        "Tune": TuneTab(session),
+        "Learn": LearnTab(guide),
+    }
+    window = Window(type_scale=live.board.param.scale, key=live.legend.param.key, width=0, margin=0)
+    arguments = pn.state.session_args
+
+    async def start() -> None:
+        await open_address(session, arguments, given)
+
+    def keep_address(*_: object) -> None:
+        assert session.run is not None
+        window.query = address.query(session.source, session.run.snapshot().asked)
+
+    session.param.watch(keep_address, ["source", "settings"])
+    FrameLoop(session, status, live, list(others.values())).start(curdoc())
+
+    # A bare GET builds the page too, so sampling waits until a browser has loaded it.
+    pn.state.onload(start)
+    pn.state.on_session_destroyed(lambda _: session.close())
+
+    sidebar = pn.Column(
+        DataChooser(session),
+        ExpressionBox(session),
+        Transport(session),
+        SettingsForm(session),
+        sizing_mode="stretch_width",
+        margin=(0, 14),
+    )
+    return pmui.Page(
+        title="dpscope",
+        logo=ASSETS / "logo.svg",
+        favicon=ASSETS / "logo.svg",
+        site_url="",
+        header=[status, window],
+        sidebar=[sidebar],
+        main=[_problem(session), _tabs(session, live, guide, others)],
+        sidebar_width=316,
+        sidebar_open=live.board.param.scale.rx() == 1,
+        busy_indicator=None,
+        theme_config=THEME,
+        sx=PAGE_STYLE,
+    )
+
+
+async def open_address(session: Session, arguments: Mapping[str, list[bytes]], given: Source | None) -> None:
+    """Open what the address asks for. If it is refused, say why, and open the page as if it were bare."""
+
+    def source(link: address.Link) -> Source:
+        if link.example or given is None:
+            return Source.simulate(link.example or "tumour", **link.options)
+        return given
+
+    try:
+        link = address.parse(arguments)
+        if await session.load(partial(source, link), link.settings) or not arguments:
+            return
+        problem = session.problem
+    except InputError as error:
+        problem = str(error)
+    if problem and await session.load(partial(source, address.parse({}))):
+        session.problem = f"The address was not followed. {problem}"
+
+
+def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, Follower]) -> pn.Column:
+    slim: dict[str, dict] = {
+        "& .MuiTabs-root, & .MuiTab-root": {"minHeight": 42, "minWidth": 0, "fontSize": 14}
+    }
+    slim["& .MuiTab-root"] = {"px": "13px"}
+    tools = Tools(session, live)
+    teach = pmui.Toggle.from_param(tools.param.opened, label="Teach", size="small", variant="outlined")
+    live.toolbar.append(teach)
+    teach.param.update(margin=(0, 2, 0, 4), sx={"py": "3px"})
+    holders = {name: pn.Column(sizing_mode="stretch_both") for name in others}
+    tabs = pmui.Tabs(
+        ("Live", pn.Column(guide, tools, live, sizing_mode="stretch_both")),
+        *holders.items(),
+        sizing_mode="stretch_both",
+        margin=(0, 6, 4, 6),
+        sx=slim,
+        min_height=590,
+    )
+    selection = pmui.Button(end_icon="close", variant="text", size="small", margin=(0, 8), visible=False)
+    selection.on_click(lambda _: session.select(None))
+
+    def switch(_: object) -> None:
+        live.shown = live.toolbar.visible = tabs.active == 0
+        for index, (name, tab) in enumerate(others.items(), 1):
+            tab.shown = tabs.active == index
+            if tab.shown and not holders[name].objects:  # The first paint does not wait for other tabs.
+                holders[name].append(tab)
+
+    def count(_: object) -> None:
+        selected = 0 if session.selected is None else int(session.selected.sum())
+        selection.param.update(label=f"{selected:,} selected", visible=selected > 0)
+
+    guide.param.watch(lambda event: event.new and tabs.param.update(active=0), "lesson")
+    guide.param.watch(lambda _: tabs.param.update(active=len(others)), "completed")
+    tabs.param.watch(switch, "active")
+    session.param.watch(count, "selected")
+    beside_the_tabs = {"position": "absolute", "top": "11px", "right": "8px", "z-index": "1"}
+    return pn.Column(
+        tabs, pn.Row(selection, live.toolbar, styles=beside_the_tabs), sizing_mode="stretch_both"
+    )
+
+
+def _problem(session: Session) -> pn.pane.HTML:
+    banner = text(visible=False, margin=(8, 10, 0, 10))
+
+    def show(_: object) -> None:
+        message = markup('<div class="problem" role="alert">{}</div>', session.problem)
+        banner.param.update(object=message, visible=bool(session.problem))
+
+    session.param.watch(show, "problem")
+    return banner

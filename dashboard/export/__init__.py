@@ -1,0 +1,1 @@
+"""What leaves the page: downloads, the report and scripts that repeat a run."""

@@ -1,0 +1,117 @@
+"""A result as one HTML file that opens offline."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from bokeh.embed import components
+from bokeh.models import Plot, Row
+from bokeh.resources import Resources
+from holoviews import render
+
+from dashboard.app.session import Session
+from dashboard.components.theme import ASSETS, markup
+from dashboard.plots import positions
+from dashboard.plots.scene import Scene
+from dashboard.plots.style import PALETTE
+from dashboard.tabs.live.tab import LiveTab
+from sampler.formats.choices import counted
+from sampler.formats.reading import describe
+from sampler.result import Result
+from sampler.runtime.snapshot import Snapshot
+from sampler.tuning import values
+
+MOST_ROWS = 5_000
+CAPTIONS = {
+    "Items": "By cluster of the point estimate. Rings mark the clusters' positions.",
+    "Uncertainty arrows": "From latent position ○ to observation ● ± 1 SE, for up to 200 items.",
+    "Posterior similarity": "How often two items share a cluster, for up to 200 items.",
+    "Cluster counts": "A line for each chain, burn-in shaded; the posterior (bars) and the prior (line).",
+    "Concentration α": "The same for α. Draws below 0.001 lie on the dotted floor.",
+    "Cluster positions": "Each cluster's posterior mean in each sample. Hover for the figures.",
+    "Fit check": positions.FIT_CAPTION,
+}
+
+
+def report(result: Result) -> str:
+    script, plots = components([Row(children=[*row], sizing_mode="stretch_both") for row in _figures(result)])
+    cards = [
+        markup("<section><h2>{}</h2><p>{}</p>", *words) + f'<div class="plot">{plot}</div></section>'
+        for words, plot in zip(CAPTIONS.items(), plots, strict=True)
+    ]
+    # Bokeh's own template would add links to the scripts of every Panel model that has been imported.
+    bokeh = Resources("inline", components=["bokeh"]).js_raw
+    summary, diagnostics, items = result.summary(), result.diagnostics, result.assignments
+    lines = [*describe(result.data), "Likelihood: {name}. {reason}".format(**summary["likelihood"])]
+    for change in result.snapshot.changes:
+        lines.append(f"Changed at iteration {change.iterations[0]:,}: {values.describe(change.settings)}.")
+    lines += ["The run was stopped before its end."] * (not summary["complete"])
+    lines += [positions.NESTING] * (summary["positions"] != "Value")
+    if len(items) > MOST_ROWS:
+        lines.append(f"The table of items has {MOST_ROWS:,} rows, notes first. assignments.tsv has them all.")
+        items = items.iloc[np.argsort(items["note"].to_numpy() == "", kind="stable")[:MOST_ROWS]]
+    tables = {
+        "Clusters": result.clusters,
+        "Diagnostics": pd.DataFrame({"R-hat": diagnostics.rhat, "ESS": diagnostics.ess}).reset_index(
+            names="of"
+        ),
+        "Settings": pd.DataFrame(
+            [(k, str(v)) for k, v in summary["settings"].items()], columns=["setting", "value"]
+        ),
+        "Items": items.astype({"cluster": object}),
+    }
+    return (
+        (ASSETS / "report.html")
+        .read_text(encoding="utf-8")
+        .format(
+            headline=markup("{}", _headline(result)),
+            verdict=markup("<b>{}</b>. {}", diagnostics.verdict, diagnostics.advice),
+            account=markup("<li>{}</li>" * len(lines), *lines),
+            key="".join(
+                f'<span><i style="background: {c}"></i>{k}</span>' for k, c in enumerate(_colours(result), 1)
+            ),
+            cards="".join(cards),
+            tables="".join(_table(title, table) for title, table in tables.items()),
+            version=summary["version"],
+            scripts="".join(f"<script>{code}</script>" for code in bokeh) + script,
+        )
+    )
+
+
+def _headline(result: Result) -> str:
+    return f"{counted(result.labels.max(), 'cluster')} of {counted(len(result.labels), 'item')}"
+
+
+def _colours(result: Result) -> list[str]:
+    return np.resize(PALETTE, result.labels.max()).tolist()
+
+
+def _table(title: str, table: pd.DataFrame) -> str:
+    with pd.option_context("display.max_colwidth", None):
+        cells = table.fillna(np.nan).to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format)
+    return f"<details {'open' * (title != 'Items')}><summary>{title}</summary><div>{cells}</div></details>"
+
+
+def _figures(result: Result) -> list[list[Plot]]:
+    """The Live tab's plots, of the point estimate instead of a draw, and those of the Results tab."""
+    live, snapshot = LiveTab(Session(result.settings)), _at_the_estimate(result)
+    live.open(Scene(snapshot.target))
+    live.aim(None)
+    live.draw(snapshot, live.compose(snapshot, None), result.diagnostics)
+    colours = _colours(result)
+    table = positions.long_table(result.clusters, list(result.data.samples), colours)
+    views = positions.heat_map(table), positions.spreads(result.clusters, colours)
+    counts, alpha = live.counts, live.alpha
+    rows: list[list[Plot]] = [[live.hypercube.figure], [live.arrows.figure], [live.similarity.figure]]
+    rows += [[counts.figure, counts.margin], [alpha.figure, alpha.margin]]
+    for row in rows:  # Their callbacks would need a server.
+        row[0]._event_callbacks.clear()
+        row[0].subscribed_events = set()
+    return rows + [[render(view, backend="bokeh")] for view in views]
+
+
+def _at_the_estimate(result: Result) -> Snapshot:
+    first, *others = result.snapshot.chains
+    labels, centres = (result.labels - 1).astype(np.uint8), np.median(result.relabelled.positions, axis=0)
+    state = replace(first.state, labels=labels, positions=centres, stick_weights=np.empty(0))
+    return replace(result.snapshot, chains=(replace(first, state=state), *others))

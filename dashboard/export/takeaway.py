@@ -1,0 +1,71 @@
+"""What can be taken away from the page: files of the result, and a script that makes it again."""
+
+import asyncio
+import io
+from collections.abc import Callable
+
+import panel as pn
+import panel_material_ui as pmui
+
+from dashboard.app.session import Source
+from dashboard.components.theme import markup, text
+from dashboard.export import scripts
+from sampler.formats import results, saved
+from sampler.formats.write import exports
+from sampler.formats.write.tsv import to_tsv
+from sampler.result import Result
+from sampler.settings import Settings
+
+SCRIPT = (
+    '<details class="script" name="script"><summary onclick="navigator.clipboard?.writeText('
+    "this.parentNode.querySelector('pre').textContent)\">Copy as {}</summary>"
+    "<div><small>Copied. {}</small><pre>{}</pre></div></details>"
+)
+
+
+def _report(result: Result) -> str:
+    from dashboard.export.report import report  # Importing HoloViews would delay every first paint.
+
+    return report(result)
+
+
+def _everything(result: Result) -> bytes:
+    return results.zip_of(
+        results.files(result, exports.possible(result.data), {"report.html": _report(result)})
+    )
+
+
+DOWNLOADS: dict[str, tuple[str, Callable[[Result], str | bytes]]] = {
+    "Assignments": ("assignments.tsv", lambda result: to_tsv(result.assignments)),
+    "Clusters": ("clusters.tsv", lambda result: to_tsv(result.clusters)),
+    "Report": ("report.html", _report),
+    "Saved run": (results.SAVED_RUN, lambda result: saved.to_bytes(result.snapshot)),
+    "Everything": ("dpscope-results.zip", _everything),
+}
+
+
+class Takeaway(pn.viewable.Viewer):
+    def __init__(self) -> None:
+        super().__init__()
+        self._result: Result | None = None
+        self._buttons = [self._button(label, *download) for label, download in DOWNLOADS.items()]
+        self._scripts = text(margin=(4, 8), align="center")
+
+    def __panel__(self) -> pn.Row:
+        return pn.Row(*self._buttons, self._scripts, sizing_mode="stretch_width")
+
+    def offer(self, result: Result | None, source: Source, asked: Settings) -> None:
+        self._result = result or self._result  # A click may be on its way as the buttons are disabled.
+        for button in self._buttons:
+            button.disabled = result is None
+        made = {"command": scripts.command(source, asked), "Python": scripts.python(source, asked)}
+        parts = (markup(SCRIPT, kind, scripts.advice(source), script) for kind, script in made.items())
+        self._scripts.object = f'<div class="scripts">{"".join(parts)}</div>'
+
+    def _button(self, label: str, name: str, write: Callable[[Result], str | bytes]) -> pmui.FileDownload:
+        async def content() -> io.BytesIO:
+            assert self._result is not None, "the buttons are disabled until there is a result"
+            made = await asyncio.to_thread(write, self._result)
+            return io.BytesIO(made.encode() if isinstance(made, str) else made)
+
+        return pmui.FileDownload(callback=content, filename=name, label=label, size="small", margin=4)

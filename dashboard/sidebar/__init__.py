@@ -1,0 +1,1 @@
+"""The controls beside the tabs: data, sampler and settings."""

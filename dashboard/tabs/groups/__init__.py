@@ -1,0 +1,1 @@
+"""The Groups tab, which sets known labels against the clusters."""

@@ -1,0 +1,1 @@
+"""The Live tab, which shows the chains as they run."""

@@ -1,0 +1,1 @@
+"""The Results tab, which shows the point estimate."""

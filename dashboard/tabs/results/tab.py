@@ -1,0 +1,170 @@
+"""The Results tab: the point estimate of a paused or finished run, to look through and take away."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import panel as pn
+import panel_material_ui as pmui
+
+from dashboard.app.background import Background
+from dashboard.app.session import Session
+from dashboard.components.theme import Card, markup, read_only_table, text
+from dashboard.export.takeaway import Takeaway
+from dashboard.plots.scene import Scene
+from dashboard.plots.style import PALETTE
+from sampler.formats.choices import counted
+from sampler.result import Result
+from sampler.runtime.snapshot import Snapshot
+
+VIEWS = ("Heat map", "95% intervals", "Fit check")
+PLAIN = {"type": "plaintext"}
+FILTERS = {
+    "id": {"type": "input", "func": "like", "placeholder": "has"},
+    "cluster": {"type": "number", "func": "=", "placeholder": "equals"},
+    "probability": {"type": "number", "func": "<=", "placeholder": "at most", "step": 0.05},
+    "note": {"type": "input", "func": "like", "placeholder": "has"},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A result, and all that is slow to make from it."""
+
+    result: Result
+    items: pd.DataFrame
+    views: dict[str, tuple[Any, str]]  # each with its caption
+    summary: str
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, scene: Scene) -> "Prepared":
+        from dashboard.plots import positions  # Importing HoloViews would delay every first paint.
+
+        result = Result(snapshot)
+        colours = [PALETTE[shade] for shade in scene.shades_of(result.labels)]
+        items = result.assignments.copy()
+        items.insert(0, "colour", items["cluster"].map(dict(enumerate(colours, 1))).fillna("transparent"))
+        table = positions.long_table(result.clusters, list(scene.data.samples), colours)
+        quantity = snapshot.target.quantity
+        summary = markup(
+            "<b>{}</b> of {}. P(K = 1) = {}. Verdict: <b>{}</b>. {}",
+            counted(len(colours), "cluster"),
+            counted(len(result.labels), "item"),
+            f"{result.diagnostics.p_one_cluster:.2f}",
+            result.diagnostics.verdict,
+            result.diagnostics.advice,
+        )
+        means = f"Each cluster's posterior mean {quantity.lower().replace('vaf', 'VAF')} in each sample."
+        means += f" {positions.NESTING}" * scene.counts
+        views = [
+            (positions.heat_map(table), means),
+            (positions.intervals(table, quantity), means),
+            (positions.spreads(result.clusters, colours), positions.FIT_CAPTION),
+        ]
+        if poor := int(result.fit_check.flagged.sum()):
+            summary += f" Poor fits: {poor:,}; filter the notes by “badly”."
+        return cls(result, items, dict(zip(VIEWS, views, strict=True)), summary)
+
+
+class ResultsTab(pn.viewable.Viewer):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.shown = False
+        self._session = session
+        self._reports = Background(lambda snapshot: Prepared.of(snapshot, self._scene))
+        self._report: Prepared | None = None
+        self._highlighted: np.ndarray | None = None
+        self._page = pn.Column(sizing_mode="stretch_both")
+
+    def _build(self) -> None:
+        self._summary, self._takeaway = text(margin=(8, 8, 2, 8)), Takeaway()
+        # Tabulator's own selection is lost between remote pages, so a column carries it.
+        self._table = read_only_table(
+            pd.DataFrame(columns=["colour", *FILTERS, "selected"]),
+            pagination="remote",
+            page_size=50,
+            layout="fit_columns",
+            header_filters=FILTERS,
+            formatters={
+                "colour": {"type": "color"},
+                "selected": {"type": "tickCross", "tickElement": "✓", "crossElement": False},
+                "id": PLAIN,
+                "note": {"type": "textarea"},  # Plain text too, but wrapped.
+                "cluster": {"type": "money", "precision": 0},
+                "probability": {"type": "money", "precision": 3},
+            },
+            titles={"colour": " ", "selected": " "},
+            sortable={"colour": False, "selected": False},
+            widths={"colour": 8, "cluster": 88, "probability": 112, "selected": 40},
+            configuration={
+                "columns": [{"field": "colour", "minWidth": 8}],
+                "paginationButtonCount": 3,
+            },
+        )
+        self._table.on_click(self._toggle_row)
+        self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=330, margin=(6, 4))
+        self._choice.param.watch(self._show_positions, "value")
+        self._plot = pn.Column(sizing_mode="stretch_both")
+        self._positions = Card("Clusters", self._choice, self._plot, saves=["positions"])
+        self._body = pn.Row(
+            Card(
+                "Assignments",
+                self._table,
+                caption="Each item's cluster, and the probability that it belongs there. "
+                "Click a heading to sort, or a row to select it. Items selected in a plot come first.",
+                share=1.3,
+            ),
+            self._positions,
+            sizing_mode="stretch_both",
+            visible=False,
+        )
+        self._page[:] = [self._summary, self._takeaway, self._body]
+
+    def __panel__(self) -> pn.Column:
+        return self._page
+
+    def follow(self, snapshot: Snapshot, scene: Scene) -> None:
+        """Show the result of these draws, or say why there is none."""
+        if not self.shown:
+            return
+        if not self._page:
+            self._build()
+        self._scene, report = scene, None
+        if snapshot.status in ("compiling", "running"):
+            summary = "Sampling. The results appear here when the run finishes, or when you pause it."
+        elif not snapshot.kept_trace().size:
+            summary = "There are no draws under these settings yet. Press Run or Step."
+        else:
+            report = self._reports.current(snapshot)
+            summary = report.summary if report else "Summarising the draws…"
+        self._summary.object = f'<div class="summary">{summary}</div>'
+        self._body.visible = report is not None
+        self._takeaway.offer(report.result if report else None, self._session.source, snapshot.asked)
+        fresh, self._report = report is not self._report, report
+        if report and fresh:
+            self._show_positions()
+        if report and (fresh or self._session.selected is not self._highlighted):
+            self._fill_table(report.items)
+
+    def _show_positions(self, _: object = None) -> None:
+        if self._report:
+            plot, caption = self._report.views[self._choice.value]
+            self._plot[:] = [pn.pane.HoloViews(plot, linked_axes=False, sizing_mode="stretch_both", margin=0)]
+            self._positions.explain(caption)
+
+    def _fill_table(self, items: pd.DataFrame) -> None:
+        self._highlighted = selected = self._session.selected
+        chosen = items["id"].isin([] if selected is None else self._session.source.data.ids[selected])
+        self._table.value = (
+            pd.concat([items[chosen], items[~chosen]]).assign(selected=chosen).reset_index(drop=True)
+        )
+        self._table.page = 1
+
+    def _toggle_row(self, event: Any) -> None:
+        """The row stays where it is, so that the next click finds its neighbour."""
+        clicked = self._session.source.data.ids == self._table.value["id"].iloc[event.row]
+        selected = clicked if self._session.selected is None else self._session.selected ^ clicked
+        self._session.select(selected)
+        self._highlighted = self._session.selected
+        self._table.patch({"selected": [(event.row, bool(selected[clicked].any()))]})

@@ -1,0 +1,158 @@
+"""A pinned result beside the run's present one."""
+
+import asyncio
+from typing import Any
+
+import pandas as pd
+import panel as pn
+
+from dashboard.app.background import Background
+from dashboard.app.session import Session
+from dashboard.components.theme import Card, markup, text
+from dashboard.plots.scene import Scene
+from dashboard.tabs.tune.parts import ItemTable, Sentence, View, button, guide, label
+from sampler.formats.choices import counted
+from sampler.runtime.jobs import Failure, Jobs
+from sampler.runtime.snapshot import Snapshot
+from sampler.tuning.comparison import Comparison, Outcome
+from sampler.tuning.values import has_effect, spell
+
+STEPS = (
+    "Pin this result. The sampler then runs flat out.",
+    "Change any setting in the sidebar.",
+    "See how the number of clusters changes, and which items move where.",
+    "Or, in the Gaussian model, press With and without uncertainty to see what the error bars change.",
+)
+TABLE = """table { width: 100%; border-collapse: collapse; font-size: 13px; }
+td, th { padding: 4px 6px; border-bottom: 1px solid #7f8b9938; text-align: left; }"""
+
+
+class CompareView(View):
+    def __init__(self, session: Session, outcomes: Background[Outcome]) -> None:
+        super().__init__(session, outcomes)
+        self._pinned: Outcome | Failure | None = None
+        self._fit: Jobs[Outcome] | None = None
+        self._pair: tuple[Outcome, Outcome] | None = None
+        self._task: asyncio.Future[tuple[Comparison, Any, Any]] | None = None
+        self._comparison: Comparison | None = None
+
+        self._summary, self._guide = Sentence(), guide("What does a setting change?", *STEPS)
+        self._uncertainty = button("With and without uncertainty", self._pin_opposite)
+        self._settings = text(margin=(0, 4), sizing_mode="stretch_both", styles={"overflow-y": "auto"})
+        self._settings.stylesheets = [*self._settings.stylesheets, TABLE]
+        self._posteriors, self._flows = (pn.Column(sizing_mode="stretch_both") for _ in range(2))
+        self._moved = ItemTable(session, {"id": "Item", "first": "Pinned", "second": "Now"})
+        left = pn.Column(
+            Card(
+                "What differs", self._settings, caption="Settings that are not listed are the same in both."
+            ),
+            Card(
+                "Number of clusters",
+                self._posteriors,
+                caption="K in each draw, which counts passing clusters that the estimate leaves out.",
+                share=1.3,
+            ),
+            sizing_mode="stretch_both",
+        )
+        self._body = pn.Row(
+            left,
+            Card(
+                "Where the items went",
+                self._flows,
+                caption="Blue stayed together; red moved. Each result numbers its clusters by size.",
+            ),
+            Card(
+                "Items that moved",
+                self._moved,
+                caption="Of two clusters that merge, the smaller moves.",
+                share=1.1,
+            ),
+            sizing_mode="stretch_both",
+            visible=False,
+        )
+        pin = button("Pin this result", self._pin, variant="contained")
+        top = pn.Row(pin, self._uncertainty, self._summary.pane, sizing_mode="stretch_width", min_height=46)
+        self.layout = pn.Column(top, self._guide, self._body, sizing_mode="stretch_both")
+
+    def forget(self) -> None:
+        if self._fit:
+            self._fit.cancel()
+        self._pinned = self._fit = self._pair = self._task = self._comparison = None
+
+    def follow(self, snapshot: Snapshot, scene: Scene) -> None:
+        current = self._current(snapshot)
+        self._uncertainty.visible = has_effect("ignore_uncertainty", snapshot.settings)
+        if self._fit:
+            self._pinned = self._fit.answers()[0]
+        if self._task and self._task.done():
+            task, self._task = self._task, None
+            self._show(*task.result())
+        pinned = self._pinned
+        if isinstance(pinned, Outcome) and current and not self._task and self._pair != (pinned, current):
+            self._pair = pinned, current
+            self._task = asyncio.ensure_future(asyncio.to_thread(_compared, *self._pair, snapshot.data.ids))
+        self._body.visible = self._comparison is not None
+        self._guide.visible = not self._body.visible
+        self._explain(snapshot, current)
+
+    def _explain(self, snapshot: Snapshot, current: Outcome | None) -> None:
+        say, comparison = self._summary.say, self._comparison
+        if isinstance(self._pinned, Failure):
+            say("The result to pin could not be fitted. {}", self._pinned.reason)
+        elif self._pinned is None and self._fit:
+            say("Fitting the result to pin…")
+        elif self._pinned is None:
+            say("Nothing is pinned yet.")
+        elif current is None and snapshot.status != "running" and not snapshot.kept_trace().size:
+            say("There are no draws under these settings yet. Press Run.")
+        elif current is None or comparison is None:
+            say("Comparing…")
+        elif not self._task:
+            say(
+                "<b>ARI {}</b>, where 1 is the same clusters. <b>{}</b> of {} moved. {}",
+                f"{comparison.ari:.2f}",
+                f"{comparison.items['moved'].sum():,}",
+                counted(len(comparison.items), "item"),
+                "Now change a setting in the sidebar."
+                if comparison.settings.empty
+                else "Still sampling." * (snapshot.status == "running"),
+            )
+
+    def _show(self, comparison: Comparison, posteriors: Any, flows: Any) -> None:
+        assert self._pair is not None
+        self._comparison, (pinned, now) = comparison, self._pair
+        rows: list[tuple] = [
+            (label(name), *map(spell, values)) for name, *values in comparison.settings.itertuples()
+        ]
+        rows += [("Clusters found", pinned.clusters, now.clusters), ("Verdict", pinned.verdict, now.verdict)]
+        body = "".join(markup("<tr><td>{}</td><td>{}</td><td>{}</td></tr>", *row) for row in rows)
+        self._settings.object = f"<table><tr><th></th><th>Pinned</th><th>Now</th></tr>{body}</table>"
+        for place, plot in ((self._posteriors, posteriors), (self._flows, flows)):
+            place[:] = [pn.pane.HoloViews(plot, linked_axes=False, sizing_mode="stretch_both", margin=0)]
+        self._moved.fill(comparison.moved)
+
+    def _pin(self, _: object) -> None:
+        """Draws that are still arriving are no result yet, so their settings are fitted afresh."""
+        snapshot = self._now()
+        settled = snapshot.status != "running" and self._current(snapshot)
+        if settled and (outcome := self._outcomes.current(snapshot)):
+            self.forget()
+            self._pinned = outcome
+            self._hurry()
+        else:
+            self._pin_fit()
+
+    def _pin_opposite(self, _: object) -> None:
+        self._pin_fit(ignore_uncertainty=not self._now().settings.ignore_uncertainty)
+
+    def _pin_fit(self, **changes: Any) -> None:
+        self.forget()
+        self._fit = Jobs(Outcome.of, [(self._now().data, self._now().settings.as_dict() | changes)])
+        self._hurry()
+
+
+def _compared(pinned: Outcome, current: Outcome, ids: pd.Index) -> tuple[Comparison, Any, Any]:
+    from dashboard.tabs.tune import compare_plots  # Importing HoloViews would delay every first paint.
+
+    comparison = Comparison.of(pinned, current, ids)
+    return comparison, compare_plots.posteriors(comparison), compare_plots.flows(comparison)

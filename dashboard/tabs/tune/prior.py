@@ -1,0 +1,165 @@
+"""What the prior expects before it has seen the data, and a way to say what it should."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import panel as pn
+import panel_material_ui as pmui
+
+from dashboard.app.background import Background
+from dashboard.app.session import Session
+from dashboard.components.theme import Card
+from dashboard.components.widgets import changing_menu
+from dashboard.plots.plane import Plane, between
+from dashboard.plots.scene import Scene
+from dashboard.tabs.tune.parts import FIELD, Sentence, View, box, button, pane
+from dashboard.tabs.tune.prior_plots import CountPrior, PriorDraws
+from sampler.errors import InputError
+from sampler.formats.choices import counted
+from sampler.runtime.snapshot import Snapshot
+from sampler.target import GaussianTarget, Target
+from sampler.tuning import prior
+from sampler.tuning.comparison import Outcome
+
+DRAWN = 12
+
+
+class PriorView(View):
+    def __init__(self, session: Session, outcomes: Background[Outcome]) -> None:
+        super().__init__(session, outcomes)
+        self._counts, self._draws = CountPrior(), PriorDraws()
+        self._scene: Scene | None = None
+        self._drawn: tuple = ()
+        self._counted: tuple = ()
+        self._seed = 0
+
+        self._fewest = box("From", value="3", width=64)
+        self._most = box("To", value="8", width=64)
+        self._width = box("Standard deviation", width=124)
+        self._across, self._up = (changing_menu(label=name, width=180, **FIELD) for name in ("Across", "Up"))
+        self._expected, self._typical = Sentence(min_height=38), Sentence(min_height=38)
+        self._width_row = _request(
+            "I expect about this wide:",
+            self._width,
+            button("Set β₀ and κ₀", self._expect_width, variant="contained"),
+        )
+        counts = Card(
+            "How many clusters the prior expects",
+            self._expected.pane,
+            pane(self._counts.figure),
+            _request(
+                "I expect this many:",
+                self._fewest,
+                self._most,
+                button("Set the α prior", self._expect_clusters, variant="contained"),
+            ),
+            caption="Before it has seen any value. It follows the α prior and C in the sidebar.",
+        )
+        self._card = Card(
+            "What the prior's clusters look like",
+            self._typical.pane,
+            pn.Row(self._across, self._up, button("Draw again", self._draw_again, variant="text")),
+            pane(self._draws.figure),
+            self._width_row,
+            share=1.15,
+        )
+        self.layout = pn.Column(
+            pn.Row(counts, self._card, sizing_mode="stretch_both"), sizing_mode="stretch_both"
+        )
+
+    def forget(self) -> None:
+        self._scene = None
+
+    def follow(self, snapshot: Snapshot, scene: Scene) -> None:
+        target, several = snapshot.target, len(scene.axes) > 1
+        if scene is not self._scene:
+            self._scene, options = scene, {axis.name: axis for axis in scene.axes}
+            self._across.param.update(options=options, value=scene.axes[0], visible=several)
+            self._up.param.update(options=options, value=scene.axes[several], visible=several)
+        axes = self._across.value, self._up.value if several else None
+        if (wanted := (target, target.description(), axes, self._seed)) != self._drawn:
+            self._drawn = wanted
+            self._draw_clusters(target, Plane(scene.values, scene.variances, *axes), scene.scale)
+        if (wanted_counts := (target, _number(self._fewest) or 0, _number(self._most) or 0)) != self._counted:
+            self._counted = wanted_counts
+            self._draw_counts(*wanted_counts)
+
+    def _draw_counts(self, target: Target, fewest: float, most: float) -> None:
+        probabilities = prior.cluster_prior(target.data, **target.settings.as_dict())
+        # Just inside the tails that `expect_clusters` aims for, so that rounding does not widen the range.
+        low, high, reach = prior.cluster_quantiles(
+            probabilities, 1.1 * prior.TAIL, 1 - 1.1 * prior.TAIL, 0.99
+        )
+        asked = between(np.arange(1, len(probabilities) + 1), fewest, most)
+        yours = f"It gives your {fewest:g} to {most:g} a probability of {probabilities[asked].sum():.0%}"
+        limit = "; K varies even with α all but fixed" * (target.settings.alpha_shape >= prior.SHAPES[1])
+        self._counts.draw(probabilities, low, high, reach)
+        self._expected.say(
+            "Among {}, this prior expects <b>{}</b>, with probability {}{}. {}",
+            counted(len(target.data.ids), "item"),
+            f"{low} to " * (low < high) + counted(high, "cluster"),
+            f"{probabilities[low - 1 : high].sum():.0%}",
+            ", but its long tail lets the data find many more" * (reach > 5 * high),
+            f"{yours}{limit}." * (1 <= fewest <= most and (low, high) != (fewest, most)),
+        )
+
+    def _draw_clusters(self, target: Target, plane: Plane, scale: np.ndarray) -> None:
+        centres, spreads = (scale * each for each in prior.draw_clusters(target, DRAWN, self._seed))
+        beyond = self._draws.draw(plane, centres, spreads, target.limits)
+        unseen = f" {beyond} of their centres {'is' if beyond == 1 else 'are'} out of view." * bool(beyond)
+        stacked = " Their heights mean nothing." * (plane.up is None)
+        self._card.explain(
+            f"{DRAWN} clusters from the prior, at 2 SD, over the data (grey).{stacked}{unseen}"
+        )
+        self._width_row.visible = isinstance(target, GaussianTarget)
+        if isinstance(target, GaussianTarget):
+            width = f"{float(f'{prior.cluster_width(target, plane.across):.2g}'):g}"
+            self._width.param.update(value=width, value_input=width)
+            self._typical.say(
+                "A typical cluster has a standard deviation of <b>{}</b> along {}. "
+                "β₀ and α₀ set the widths, and κ₀ how far apart the centres lie.",
+                width,
+                plane.across.name,
+            )
+        else:
+            self._typical.say(
+                "With read counts, <b>depth sets the width</b> of a cluster; the prior only places it."
+            )
+
+    def _draw_again(self, _: object) -> None:
+        self._seed += 1
+
+    async def _expect_clusters(self, _: object) -> None:
+        await self._adopt(prior.expect_clusters, self._fewest, self._most)
+
+    async def _expect_width(self, _: object) -> None:
+        await self._adopt(partial(prior.expect_width, along=self._across.value), self._width)
+
+    async def _adopt(self, solve: Callable[..., dict[str, float]], *boxes: pmui.TextInput) -> None:
+        session, now, wishes = self._session, self._now(), list(map(_number, boxes))
+        if None in wishes:
+            session.problem = f"Type a number under “{boxes[wishes.index(None)].label}”."
+            return
+        try:
+            found = await asyncio.to_thread(solve, now.data, *wishes, **now.settings.as_dict())
+        except InputError as error:
+            session.problem = str(error)
+        else:
+            if self._now().data is now.data:
+                session.change(**found)
+
+
+def _request(words: str, *fields: Any) -> pn.Row:
+    lead = Sentence(sizing_mode=None)
+    lead.say("{}", words)
+    return pn.Row(lead.pane, *fields, margin=(2, 0, 4, 0))
+
+
+def _number(typed: pmui.TextInput) -> float | None:
+    try:
+        return float(typed.value_input or "")
+    except ValueError:
+        return None
