@@ -151,7 +151,7 @@ class Settings(param.Parameterized):
         changed = {name: value for name, value in self.as_dict().items() if value != self.param[name].default}
         return changed | {"seed": self.seed}
 
-    def replace(self, **changes: Any) -> "Settings":
+    def replace(self, /, **changes: Any) -> "Settings":
         """A copy with these changes, or an InputError that names the bad one."""
         values = self.as_dict()
         copy = Settings(**values)
@@ -208,3 +208,8 @@ def from_text(name: str, text: str) -> Any:
     except ValueError:
         return text
     return int(number) if isinstance(parameter, param.Integer) and number.is_integer() else number
+
+
+def option_name(name: str) -> str:
+    """How the command line spells a setting or a keyword of `read`: max_clusters is --max-clusters."""
+    return "--" + name.replace("_", "-")

@@ -31,16 +31,12 @@ def parse(arguments: Mapping[str, list[bytes]]) -> Link:
         raise InputError(f"There is no example {example!r}. The examples are: {', '.join(EXAMPLES)}.")
     options = {name: _option(name, texts.pop(name)) for name in OPTIONS.get(example, {}) if name in texts}
     settings = {name: from_text(name, text) for name, text in texts.items()}
-    for name, value in settings.items():
-        if name not in Settings().as_dict():
-            known = ", ".join(Settings().as_dict())
-            raise InputError(f"There is no setting {name!r}. The settings are: {known}.")
-        Settings().replace(**{name: value})
+    Settings().replace(**settings)  # This refuses an unknown name or a bad value.
     return Link(example, options, Settings().as_dict() | settings if example else settings)
 
 
 def query(source: Source, asked: Settings) -> str:
-    """Empty for anyone's own data, which an address cannot restore."""
+    """The address's query string. It is empty for a user's own data, which an address cannot restore."""
     if source.example is None:
         return ""
     fields = source.options | asked.to_repeat()

@@ -1,52 +1,101 @@
-"""Summaries too slow for a frame, computed off the event loop and picked up when they are ready."""
+"""Work that is too slow for the event loop, done in a thread."""
 
 import asyncio
+import logging
+import operator
 import time
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
+from sampler.runtime.jobs import Failure
 from sampler.runtime.snapshot import Snapshot
 
 T = TypeVar("T")
 
+RETRY_SECONDS = 3.0
+"""The wait before a failed computation is tried again, so that a lasting fault does not occupy a core."""
 
-def moment(snapshot: Snapshot) -> tuple:
+log = logging.getLogger(__name__)
+
+
+class DrawsKey(NamedTuple):
     """Equal for two snapshots that hold the same draws."""
-    return _posterior(snapshot), [chain.iteration for chain in snapshot.chains]
 
+    posterior: tuple  # the data, the settings and the number of changes made to them
+    iterations: list[int]
 
-def _posterior(snapshot: Snapshot) -> tuple:
-    return snapshot.data, snapshot.settings.as_dict(), len(snapshot.changes)
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "DrawsKey":
+        posterior = snapshot.data, snapshot.settings.as_dict(), len(snapshot.changes)
+        return cls(posterior, [chain.iteration for chain in snapshot.chains])
+
+    def precedes(self, later: "DrawsKey") -> bool:
+        """True if the chains have only gone on since, with no restart and no change of settings."""
+        return self.posterior == later.posterior and self.iterations <= later.iterations
 
 
 class Background(Generic[T]):
-    """One computation at a time, with at least `rest` seconds from one start to the next while sampling."""
+    """A place for one kind of slow work. The frame loop, which must not wait, polls it; a click awaits it."""
 
-    def __init__(self, compute: Callable[[Snapshot], T], rest: float = 0) -> None:
-        self._compute, self._rest = compute, rest
-        self._task: asyncio.Future[T] | None = None
-        self._asked: Snapshot | None = None
-        self._asked_at = 0.0
-        self._answer: tuple[Snapshot, T] | None = None
+    def __init__(self) -> None:
+        self.failure = ""
+        """Why the last polled computation failed, to be shown to the user. Empty once one succeeds."""
+        self._task: asyncio.Future | None = None
+        self._key: Any = None
+        self._answer: tuple[Any, T] | None = None
+        self._started_at = self._failed_at = -float("inf")
 
-    def current(self, snapshot: Snapshot) -> T | None:
-        """The answer for exactly these draws, or None while it is being worked out."""
-        self._advance(snapshot)
-        return self._answer[1] if self._answer and moment(self._answer[0]) == moment(snapshot) else None
+    def poll(
+        self,
+        key: Any,
+        compute: Callable[[], T],
+        interval: float = 0,
+        accept: Callable[[Any, Any], bool] = operator.eq,
+    ) -> T | None:
+        """The answer for the inputs that `key` stands for, or None while it is being computed.
 
-    def recent(self, snapshot: Snapshot) -> T | None:
-        """The latest answer, unless the settings have changed or the run has restarted since."""
-        self._advance(snapshot)
-        if self._answer is None:
+        One computation runs at a time, and starts at least `interval` seconds after the one before.
+        An answer for other inputs is returned meanwhile if `accept(its key, key)` is true.
+        """
+        if self._task and self._task.done():
+            self._collect(self._task)
+        now = time.monotonic()
+        wanted = key != self._key or (bool(self.failure) and now - self._failed_at >= RETRY_SECONDS)
+        if wanted and self._task is None and now - self._started_at >= interval:
+            self._key, self._started_at = key, now
+            self._start(compute)
+        return self._answer[1] if self._answer and accept(self._answer[0], key) else None
+
+    async def run(self, compute: Callable[[], T]) -> T | None:
+        """The answer, or None if `run` or `forget` is called again first. Errors reach the caller."""
+        task = self._start(compute)
+        await asyncio.wait([task])
+        if task is not self._task:
             return None
-        (before, earlier), (now, later) = moment(self._answer[0]), moment(snapshot)
-        return self._answer[1] if before == now and earlier <= later else None
+        self._task = None
+        return task.result()
 
-    def _advance(self, snapshot: Snapshot) -> None:
-        if self._task and self._asked and self._task.done():
-            task, self._task = self._task, None
-            self._answer = self._asked, task.result()
-        rested = snapshot.status != "running" or time.monotonic() - self._asked_at >= self._rest
-        if self._task is None and rested and (self._asked is None or moment(self._asked) != moment(snapshot)):
-            self._asked, self._asked_at = snapshot, time.monotonic()
-            self._task = asyncio.ensure_future(asyncio.to_thread(self._compute, snapshot))
+    def forget(self) -> None:
+        """Drop the last answer. A computation that is under way is thrown away when it returns."""
+        self._task = self._key = self._answer = None
+        self.failure = ""
+
+    def _start(self, compute: Callable[[], T]) -> asyncio.Future[T]:
+        self._task = task = asyncio.ensure_future(asyncio.to_thread(compute))
+        # asyncio logs an error that nobody has looked at, even if the answer is no longer wanted.
+        task.add_done_callback(lambda _: task.cancelled() or task.exception())
+        return task
+
+    def _collect(self, task: asyncio.Future[T]) -> None:
+        self._task = None
+        try:
+            self._answer, self.failure = (self._key, task.result()), ""
+        except Exception as error:
+            reason = Failure.of(error).reason
+            if reason != self.failure:
+                log.exception("A computation in the background failed, and will be tried again.")
+            self.failure, self._failed_at = reason, time.monotonic()
+
+    def progress(self, doing: str) -> str:
+        """What to tell a user who is waiting for the answer, given a phrase such as "Comparing"."""
+        return f"{doing} failed, and will be tried again. {self.failure}" if self.failure else f"{doing}…"

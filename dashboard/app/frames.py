@@ -1,46 +1,39 @@
 """The one loop that carries snapshots of the run to the browser."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Protocol
 
 import panel as pn
 from bokeh.document import Document
 from panel.io.state import set_curdoc
-from tornado.websocket import WebSocketClosedError
 
-from dashboard.app.background import Background, moment
+from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session
 from dashboard.components.widgets import StatusLine
 from dashboard.plots.scene import Scene
 from dashboard.tabs.live.tab import LiveTab
 from sampler.posterior.diagnostics import Diagnostics, diagnose
-from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
 
 PERIOD_MS = 80
 ECHO_SECONDS = 5
 """How long to wait for the browser to report a frame painted. A hidden tab never does."""
 DRAWING_SHARE = 0.25
+"""The share of the time that may go to drawing while the chains run flat out."""
 LONGEST_REST_SECONDS = 0.5
+DIAGNOSTICS_SECONDS = 0.25
+"""The least time between two computations of R-hat and ESS while the chains run."""
 STARTING = {
     "state": "Starting",
     "advice": "Preparing the likelihood. On its first use here, numba also has to compile it.",
 }
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """A tab that closes while a frame is on its way leaves Panel a failed write, which is no fault."""
-    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
-
-
-logging.getLogger("asyncio").addFilter(_is_news)
-
-
-class Follower(Protocol):
+class FollowingTab(Protocol):
     """A tab other than Live. `follow` is called on the event loop before every frame, so it must be quick."""
 
     shown: bool
@@ -49,23 +42,23 @@ class Follower(Protocol):
 
 
 class FrameLoop:
-    """Keeps one frame in flight: nothing else stops a slow browser from falling ever further behind.
+    """Sends a frame only when the last has been painted, so that a slow browser cannot fall behind.
 
-    Bokeh's models are changed here alone, where the document's lock is held.
+    Bokeh's models are changed only from `tick`, because Bokeh holds the document's lock while it runs.
     """
 
     def __init__(
-        self, session: Session, status: StatusLine, live: LiveTab, followers: list[Follower]
+        self, session: Session, status: StatusLine, live: LiveTab, followers: list[FollowingTab]
     ) -> None:
         self._session, self._status, self._live, self._followers = session, status, live, followers
-        self._diagnostics = Background(diagnose, rest=0.25)
-        self._settled = Background(lambda snapshot: Result(snapshot).diagnostics)
+        self._diagnostics: Background[Diagnostics] = Background()
+        self._final_diagnostics: Background[Diagnostics] = Background()
         self._scene: Scene | None = None
         self._run: object = None
         self._drawn: tuple = ()
         self._selected: object = None
         self._sent, self._began, self._rest_until = 0, 0.0, 0.0
-        status.param.watch(self._rest, "painted")
+        status.param.watch(self._schedule_next_frame, "painted")
 
     def start(self, document: Document) -> None:
         self._document = document
@@ -79,7 +72,7 @@ class FrameLoop:
             return
         run, snapshot = session.run, session.run.snapshot()
         if snapshot.status == "compiling":
-            # A frame's own kernels would queue behind the compiler, and the page with them.
+            # Drawing calls compiled functions too. They would wait for numba's lock and freeze the page.
             with self._batch():
                 session.status = snapshot.status
                 self._status.fields = status_fields(snapshot, None) | {"frame": self._sent}
@@ -93,36 +86,43 @@ class FrameLoop:
             if snapshot.data is not session.source.data:
                 return
         selected = session.selected
-        diagnostics = self._judge(snapshot)
+        diagnostics = self._diagnose(snapshot)
         with self._batch():
             session.param.update(status=snapshot.status, likelihood=snapshot.target.description())
             for follower in self._followers:
                 follower.follow(snapshot, self._scene)
-            live.aim(session.groups)
+            live.update_view(session.groups)
 
-        draws = moment(snapshot)
-        asked, arrived = (draws[0], snapshot.status, live.view, live.shown), (draws[1], id(diagnostics))
+        # What the user asked for is drawn at once. New draws may wait, to leave the cores to the chains.
+        draws, failure = DrawsKey.of(snapshot), self._diagnostics.failure or self._final_diagnostics.failure
+        asked = draws.posterior, snapshot.status, live.view, live.shown
+        arrived = draws.iterations, id(diagnostics), failure
         if self._drawn[:1] == (asked,) and selected is self._selected:
             resting = session.pace is None and time.monotonic() < self._rest_until
             if self._drawn[1] == arrived or resting:
                 return
         self._drawn, self._selected, self._began = (asked, arrived), selected, time.monotonic()
-        snapshot = live.staged(snapshot)
+        snapshot = live.with_partial_iteration(snapshot)
         picture = await asyncio.to_thread(live.compose, snapshot, selected) if live.shown else None
         self._sent += 1
         with self._batch():
             if picture:
                 live.draw(snapshot, picture, diagnostics)
-            self._status.fields = status_fields(snapshot, diagnostics) | {"frame": self._sent}
+            self._status.fields = status_fields(snapshot, diagnostics, failure) | {"frame": self._sent}
 
-    def _judge(self, snapshot: Snapshot) -> Diagnostics | None:
-        """Comparing the chains' point estimates, as the results do, is slow, so it waits until they rest."""
-        resting = snapshot.status in ("paused", "finished") and not snapshot.burning_in
-        if resting and self._diagnostics.current(snapshot) and snapshot.kept_trace().size:
-            return self._settled.current(snapshot) or self._diagnostics.recent(snapshot)
-        return self._diagnostics.recent(snapshot)
+    def _diagnose(self, snapshot: Snapshot) -> Diagnostics | None:
+        """R-hat and ESS. Comparing the chains' point estimates is slow, so it waits until they halt."""
+        key = DrawsKey.of(snapshot)
+        interval = DIAGNOSTICS_SECONDS if snapshot.status == "running" else 0
+        recent = self._diagnostics.poll(key, partial(diagnose, snapshot), interval, DrawsKey.precedes)
+        halted = snapshot.status in ("paused", "finished") and not snapshot.burning_in
+        if not (halted and recent and snapshot.kept_trace().size):
+            self._final_diagnostics.forget()
+            return recent
+        result = self._session.result(snapshot)
+        return self._final_diagnostics.poll(key, lambda: result.diagnostics) or recent
 
-    def _rest(self, _: object) -> None:
+    def _schedule_next_frame(self, _: object) -> None:
         """The browser often shares the chains' cores, so a run flat out is drawn only part of the time."""
         cost = time.monotonic() - self._began
         self._rest_until = self._began + min(cost / DRAWING_SHARE, LONGEST_REST_SECONDS)
@@ -134,13 +134,16 @@ class FrameLoop:
             yield
 
 
-def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None) -> dict[str, Any]:
+def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None, failure: str = "") -> dict[str, Any]:
+    """`failure` is the reason why the diagnostics could not be computed, if they could not."""
     slowest = min(snapshot.chains, key=lambda chain: chain.iteration)
     verdict, advice = (diagnostics.verdict, diagnostics.advice) if diagnostics else ("", "")
     if snapshot.status == "compiling":
         verdict, advice = "", STARTING["advice"]
     elif snapshot.error:
         verdict, advice = "failed", snapshot.error
+    elif failure:
+        verdict, advice = "", f"The diagnostics failed, and will be tried again. {failure}"
     return {
         "state": snapshot.status.replace("compiling", "preparing").capitalize(),
         "iteration": f"{slowest.iteration:,} of {slowest.end:,}",

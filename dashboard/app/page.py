@@ -1,23 +1,23 @@
 """The page for one browser tab: its parts, put together and set going."""
 
-import warnings
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.io import curdoc
-from bokeh.util.warnings import BokehUserWarning
 
 from dashboard.app import address
-from dashboard.app.frames import STARTING, Follower, FrameLoop
+from dashboard.app.frames import STARTING, FollowingTab, FrameLoop
 from dashboard.app.session import Session, Source
+from dashboard.components.private_hooks import collect_failed_writes, table_stylesheet
 from dashboard.components.theme import ASSETS, PAGE_STYLE, THEME, markup, text
-from dashboard.components.widgets import StatusLine, Window
+from dashboard.components.widgets import BrowserWindow, StatusLine
 from dashboard.sidebar.chooser import DataChooser
 from dashboard.sidebar.expression import ExpressionBox
 from dashboard.sidebar.form import SettingsForm
-from dashboard.sidebar.transport import Transport
+from dashboard.sidebar.run_controls import RunControls
 from dashboard.tabs.groups.tab import GroupsTab
 from dashboard.tabs.learn.guide import Guide
 from dashboard.tabs.learn.tab import LearnTab
@@ -28,10 +28,6 @@ from dashboard.tabs.tune.tab import TuneTab
 from sampler.errors import InputError
 from sampler.settings import Settings
 
-# The Material theme restyles each table in the browser, which then sends back the table's stylesheets whole.
-# Bokeh rightly keeps its own copies. Panel silences the same warning in notebooks.
-warnings.filterwarnings("ignore", "reference already known", BokehUserWarning)
-
 
 def page(given: Source | None = None, settings: Settings | None = None) -> pmui.Page:
     """The dashboard on the example in its address, or on the data given, or on the tumour."""
@@ -40,16 +36,24 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
     status = StatusLine(fields=STARTING, sizing_mode="stretch_width", margin=(0, 8, 0, 84))
     live = LiveTab(session)
     guide = Guide(session, live)
-    others: dict[str, Follower] = {
+    others: dict[str, FollowingTab] = {
         "Results": ResultsTab(session),
         "Groups": GroupsTab(session),
         "Tune": TuneTab(session),
         "Learn": LearnTab(guide),
     }
-    window = Window(type_scale=live.board.param.scale, key=live.legend.param.key, width=0, margin=0)
-    arguments = pn.state.session_args
+    window = BrowserWindow(
+        type_scale=live.board.param.scale,
+        key=live.legend.param.key,
+        width=0,
+        margin=0,
+        stylesheets=[table_stylesheet()],
+    )
+    arguments, document = pn.state.session_args, curdoc()
 
     async def start() -> None:
+        context: Any = document.session_context
+        collect_failed_writes(context.session)
         await open_address(session, arguments, given)
 
     def keep_address(*_: object) -> None:
@@ -57,7 +61,7 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
         window.query = address.query(session.source, session.run.snapshot().asked)
 
     session.param.watch(keep_address, ["source", "settings"])
-    FrameLoop(session, status, live, list(others.values())).start(curdoc())
+    FrameLoop(session, status, live, list(others.values())).start(document)
 
     # A bare GET builds the page too, so sampling waits until a browser has loaded it.
     pn.state.onload(start)
@@ -66,7 +70,7 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
     sidebar = pn.Column(
         DataChooser(session),
         ExpressionBox(session),
-        Transport(session),
+        RunControls(session),
         SettingsForm(session),
         sizing_mode="stretch_width",
         margin=(0, 14),
@@ -88,7 +92,7 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
 
 
 async def open_address(session: Session, arguments: Mapping[str, list[bytes]], given: Source | None) -> None:
-    """Open what the address asks for. If it is refused, say why, and open the page as if it were bare."""
+    """Open what the address asks for. If it is refused, say why, and open the page without it."""
 
     def source(link: address.Link) -> Source:
         if link.example or given is None:
@@ -106,7 +110,7 @@ async def open_address(session: Session, arguments: Mapping[str, list[bytes]], g
         session.problem = f"The address was not followed. {problem}"
 
 
-def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, Follower]) -> pn.Column:
+def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, FollowingTab]) -> pn.Column:
     slim: dict[str, dict] = {
         "& .MuiTabs-root, & .MuiTab-root": {"minHeight": 42, "minWidth": 0, "fontSize": 14}
     }

@@ -1,6 +1,5 @@
 """What one browser tab is looking at: a data set, its run, and the items selected."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +9,7 @@ import pandas as pd
 import param
 
 import sampler
+from dashboard.app.background import Background, DrawsKey
 from sampler.data import Data
 from sampler.errors import InputError
 from sampler.formats.choices import Ambiguous
@@ -73,7 +73,15 @@ class Session(param.Parameterized):
         self.run: sampler.Run | None = None
         self._defaults = defaults.as_dict()
         self._chosen: dict[str, Any] = {}
-        self._request: object = None
+        self._loading: Background[tuple[Source, sampler.Run, dict[str, Any]]] = Background()
+        self._result: tuple[DrawsKey, sampler.Result] | None = None
+
+    def result(self, snapshot: Snapshot) -> sampler.Result:
+        """The one Result that all tabs share for these draws, so that each summary is computed once."""
+        key = DrawsKey.of(snapshot)
+        if self._result is None or self._result[0] != key:
+            self._result = key, sampler.Result(snapshot)
+        return self._result[1]
 
     async def load(
         self, read: Callable[[], Source], settings: dict[str, Any] | None = None, paused: bool = False
@@ -88,22 +96,24 @@ class Session(param.Parameterized):
                     sampler.Run(source.data, source.saved.asked, paused=True, saved=source.saved),
                     {},
                 )
-            # What was chosen for other data would be a silent surprise, so only a variant keeps it.
-            variant = bool(source.example and self.source and self.source.example == source.example)
-            chosen = dict(settings or (self._chosen if variant else {}))
+            # Settings chosen for one data set may not suit another, so they carry over only when
+            # the same example is simulated again with other options.
+            same_example = bool(source.example and self.source and self.source.example == source.example)
+            chosen = dict(settings or (self._chosen if same_example else {}))
             run = self._paused_run(source.data, chosen)
-            run.pace = self.pace if variant else _watchable(run) if source.example else None
+            run.pace = self.pace if same_example else _pace_for_watching(run) if source.example else None
             return source, run, chosen
 
-        self._request = request = object()
         try:
-            source, run, chosen = await asyncio.to_thread(prepare)
+            prepared = await self._loading.run(prepare)
         except InputError as error:
-            # The upload box asks such a question itself, with a menu.
+            # An ambiguous file is not an error to show here: the upload box asks which reading is meant.
             self.problem = "" if isinstance(error, Ambiguous) else str(error)
             return False
-        if self._request is not request:
+        if prepared is None:
             return False
+        source, run, chosen = prepared
+        self._result = None
         self.command("stop")
         self.run, self._chosen, resolved = run, chosen, run.snapshot().settings
         if not (paused or source.saved):
@@ -154,7 +164,7 @@ class Session(param.Parameterized):
         self.selected = selected if selected is not None and selected.any() else None
 
     def close(self) -> None:
-        self._request = None
+        self._loading.forget()
         self.command("stop")
 
     @param.depends("pace", watch=True)
@@ -163,6 +173,7 @@ class Session(param.Parameterized):
             self.run.pace = self.pace
 
 
-def _watchable(run: sampler.Run) -> int:
+def _pace_for_watching(run: sampler.Run) -> int:
+    """The pace at which the run takes nearest to WATCHING_SECONDS."""
     iterations = run.snapshot().chains[0].end
     return min(filter(None, PACES), key=lambda pace: abs(iterations / pace - WATCHING_SECONDS))

@@ -8,6 +8,8 @@ from typing import Any
 
 import panel as pn
 
+from dashboard.components.private_hooks import TABLE_THEME
+
 ASSETS = Path(str(files("dpscope_assets")))
 CSS = (ASSETS / "page.css").read_text(encoding="utf-8")
 TABLE_CSS = (ASSETS / "table.css").read_text(encoding="utf-8")
@@ -40,7 +42,7 @@ SAVE = (
 
 
 def markup(template: str, *texts: object) -> str:
-    """HTML from a template of ours and texts of anyone's. All text that reaches HTML passes through here."""
+    """Fill a trusted template with escaped texts. All users' text that reaches HTML passes through here."""
     return template.format(*(html.escape(str(text)) for text in texts))
 
 
@@ -60,7 +62,7 @@ def read_only_table(*value: Any, css: Sequence[str] = (), **options: Any) -> pn.
         selectable=False,
         show_index=False,
         stylesheets=[TABLE_CSS, *css],
-        theme="simple",
+        theme=TABLE_THEME,
         sizing_mode="stretch_both",
         **options,
     )
@@ -76,7 +78,7 @@ class Card(pn.Column):
         self, title: str, *content: Any, caption: str = "", share: float = 1, saves: Sequence[str] = ()
     ) -> None:
         self._title, self._header = title, text(margin=(0, 4))
-        self._save = markup(SAVE, " ".join(saves), "yes" * (len(saves) == 1)) if saves else ""
+        self._save = markup(SAVE, " ".join(saves), "yes" if len(saves) == 1 else "") if saves else ""
         self.explain(caption)
         styles = {"flex": f"{share} 1 0", "min-width": "0", "min-height": "0", "padding": "10px 8px 4px"}
         super().__init__(

@@ -9,12 +9,11 @@ from bokeh.models import Plot, Row
 from bokeh.resources import Resources
 from holoviews import render
 
-from dashboard.app.session import Session
 from dashboard.components.theme import ASSETS, markup
 from dashboard.plots import positions
+from dashboard.plots.run_plots import RunPlots
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import PALETTE
-from dashboard.tabs.live.tab import LiveTab
 from sampler.formats.choices import counted
 from sampler.formats.reading import describe
 from sampler.result import Result
@@ -45,8 +44,10 @@ def report(result: Result) -> str:
     lines = [*describe(result.data), "Likelihood: {name}. {reason}".format(**summary["likelihood"])]
     for change in result.snapshot.changes:
         lines.append(f"Changed at iteration {change.iterations[0]:,}: {values.describe(change.settings)}.")
-    lines += ["The run was stopped before its end."] * (not summary["complete"])
-    lines += [positions.NESTING] * (summary["positions"] != "Value")
+    if not summary["complete"]:
+        lines.append("The run was stopped before its end.")
+    if summary["positions"] != "Value":
+        lines.append(positions.NESTING)
     if len(items) > MOST_ROWS:
         lines.append(f"The table of items has {MOST_ROWS:,} rows, notes first. assignments.tsv has them all.")
         items = items.iloc[np.argsort(items["note"].to_numpy() == "", kind="stable")[:MOST_ROWS]]
@@ -88,30 +89,31 @@ def _colours(result: Result) -> list[str]:
 
 def _table(title: str, table: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
-        cells = table.fillna(np.nan).to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format)
-    return f"<details {'open' * (title != 'Items')}><summary>{title}</summary><div>{cells}</div></details>"
+        html = table.fillna(np.nan).to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format)
+    return (
+        f"<details {'' if title == 'Items' else 'open'}><summary>{title}</summary><div>{html}</div></details>"
+    )
 
 
 def _figures(result: Result) -> list[list[Plot]]:
     """The Live tab's plots, of the point estimate instead of a draw, and those of the Results tab."""
-    live, snapshot = LiveTab(Session(result.settings)), _at_the_estimate(result)
-    live.open(Scene(snapshot.target))
-    live.aim(None)
-    live.draw(snapshot, live.compose(snapshot, None), result.diagnostics)
+    plots, snapshot = RunPlots(), _at_the_estimate(result)
+    scene = Scene(snapshot.target)
+    plots.show(scene, (scene.axes[0], scene.axes[1] if len(scene.axes) > 1 else None))
+    plots.draw(snapshot, plots.compose(snapshot), result.diagnostics)
     colours = _colours(result)
     table = positions.long_table(result.clusters, list(result.data.samples), colours)
     views = positions.heat_map(table), positions.spreads(result.clusters, colours)
-    counts, alpha = live.counts, live.alpha
-    rows: list[list[Plot]] = [[live.hypercube.figure], [live.arrows.figure], [live.similarity.figure]]
+    counts, alpha = plots.counts, plots.alpha
+    rows: list[list[Plot]] = [[plots.hypercube.figure], [plots.arrows.figure], [plots.similarity.figure]]
     rows += [[counts.figure, counts.margin], [alpha.figure, alpha.margin]]
-    for row in rows:  # Their callbacks would need a server.
-        row[0]._event_callbacks.clear()
-        row[0].subscribed_events = set()
     return rows + [[render(view, backend="bokeh")] for view in views]
 
 
 def _at_the_estimate(result: Result) -> Snapshot:
+    """The result's snapshot, with the point estimate in place of the first chain's current draw."""
     first, *others = result.snapshot.chains
-    labels, centres = (result.labels - 1).astype(np.uint8), np.median(result.relabelled.positions, axis=0)
+    labels = (result.labels - 1).astype(np.uint8)
+    centres = np.median(result.relabelled.positions, axis=0)
     state = replace(first.state, labels=labels, positions=centres, stick_weights=np.empty(0))
     return replace(result.snapshot, chains=(replace(first, state=state), *others))

@@ -4,9 +4,8 @@ import shlex
 from typing import Any
 
 from dashboard.app.session import Source
-from sampler.cli.options import flag
 from sampler.formats.results import SAVED_RUN
-from sampler.settings import Settings
+from sampler.settings import Settings, option_name
 
 FRESH = "A fresh run with the current settings. It does not replay changes that you made while sampling."
 
@@ -62,10 +61,10 @@ def _options(values: dict[str, Any]) -> list[str]:
     words = []
     for name, value in values.items():
         if isinstance(value, bool):
-            words.append(flag(name if value else f"no_{name}"))
+            words.append(option_name(name if value else f"no_{name}"))
         else:
             for each in value if isinstance(value, list | tuple) else [value]:
-                words += [flag(name), str(each)]
+                words += [option_name(name), str(each)]
     return words
 
 

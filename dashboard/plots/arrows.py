@@ -5,7 +5,7 @@ from bokeh.models import BoxZoomTool, HoverTool, ResetTool
 from bokeh.models.annotations.arrows import Arrow, VeeHead
 
 from dashboard.plots import style
-from dashboard.plots.labels import Labels
+from dashboard.plots.labels import LabelStyles
 from dashboard.plots.plane import Plane
 from sampler.posterior.projection import ellipses
 
@@ -33,8 +33,10 @@ class Arrows:
         hover = HoverTool(renderers=[observed], tooltips=[("item", "@name")], limit=3, visible=False)
         style.add_selection(plot, BoxZoomTool(), ResetTool(), hover)
 
-    def show(self, plane: Plane, names: np.ndarray, labels: Labels | None = None, scale: float = 1) -> None:
-        """Take new items, or a new look for them."""
+    def show(
+        self, plane: Plane, names: np.ndarray, labels: LabelStyles | None = None, scale: float = 1
+    ) -> None:
+        """Set the items, with their coordinates, markers and size."""
         self._plane, self._names, self._labels = plane, names, labels
         self._observed.glyph.size = scale * (8 if labels else 4.5)
 

@@ -11,7 +11,7 @@ LEAST_WEIGHT = 1e-5
 WEIGHTS = {0.0001: "0.0001", 0.01: "0.01", 1: "1"}
 
 
-class Counts(Trace):
+class ClusterCounts(Trace):
     def __init__(self) -> None:
         super().__init__("counts", "Clusters, K", style.whole_ticks(5))
         self.sizes = plot = style.canvas("sizes", x_axis_label="Size now", min_border_right=14)
@@ -59,7 +59,7 @@ class Counts(Trace):
     ) -> None:
         """`kept` holds the kept draws of K, and `prior` P(K = k) at index k - 1."""
         self.draw_chains([t["iteration"] for t in traces], [t["clusters"] for t in traces], timeline)
-        # Chains start with far too many clusters, and neither that fall nor a rare spike sets the scale.
+        # The scale ignores the first tenth of a trace, where K is far too high, and any rare spike.
         settled = max(np.quantile(np.r_[1, t["clusters"][len(t) // 10 :]], 0.99) for t in traces)
         style.make_room(self.figure.y_range, float(settled) + 0.5)
         values, draws = np.unique(kept, return_counts=True)
@@ -75,7 +75,7 @@ class Counts(Trace):
         style.make_room(self.sizes.y_range, len(sizes))
 
     def show_sticks(self, shown: bool) -> None:
-        """Never in one message with new data: the new layout makes Bokeh paint before it has read them."""
+        """Call this in a message without new data, or the change of layout paints before they are read."""
         self.sticks.visible, self.sizes.visible = shown, not shown
 
     def draw_sticks(self, weights: np.ndarray, sticks: np.ndarray, shades: np.ndarray) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from bokeh.models import BoxZoomTool, HoverTool, ResetTool
 
 from dashboard.plots import style
-from dashboard.plots.labels import Labels
+from dashboard.plots.labels import LabelStyles
 from dashboard.plots.plane import Plane
 
 if TYPE_CHECKING:
@@ -43,8 +43,10 @@ class Hypercube:
             HoverTool(renderers=[centres], tooltips=[("cluster of", "@size{0,0}")], visible=False),
         )
 
-    def show(self, plane: Plane, names: np.ndarray, labels: Labels | None = None, scale: float = 1) -> None:
-        """Take new items, or a new look for them."""
+    def show(
+        self, plane: Plane, names: np.ndarray, labels: LabelStyles | None = None, scale: float = 1
+    ) -> None:
+        """Set the items, with their coordinates, markers and size."""
         self.plane, self._raster = plane, None
         self.shaded = plane.up is not None and len(names) > MOST_POINTS
         for unused in (self._image, self._bars):
@@ -101,12 +103,12 @@ class Hypercube:
     def _draw_histogram(self, shades: np.ndarray) -> None:
         counts = np.histogram2d(shades, self.plane.x, (np.arange(len(style.SHADES) + 1), self._edges))[0]
         tops = counts.cumsum(axis=0)
-        shade, column = cells = counts.nonzero()
+        shade, column = filled = counts.nonzero()
         style.send(
             self._bars,
             left=self._edges[column],
             right=self._edges[column + 1],
-            bottom=(tops - counts)[cells],
-            top=tops[cells],
+            bottom=(tops - counts)[filled],
+            top=tops[filled],
             shade=shade.astype(np.uint8),
         )

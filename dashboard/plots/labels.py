@@ -20,7 +20,7 @@ MARKERS = {
 MOST = len(style.LABEL_COLOURS) - 1
 
 
-class Labels:
+class LabelStyles:
     """The commonest labels have a marker and a colour each. All other items are grey discs."""
 
     def __init__(self, groups: pd.Series) -> None:
@@ -38,8 +38,11 @@ class Labels:
         self.key = list(
             zip(cycle(MARKERS.values()), style.LABEL_COLOURS, map(str, names[named]), strict=False)
         )
-        rest = [f"{len(names) - len(named):,} other"] * (len(names) > len(named))
-        rest += ["no label"] * (not self._known.all())
+        rest = []
+        if len(names) > len(named):
+            rest.append(f"{len(names) - len(named):,} other")
+        if not self._known.all():
+            rest.append("no label")
         if rest:
             self.key.append(("●", style.LABEL_COLOURS[-1], ", or ".join(rest)))
 

@@ -46,8 +46,8 @@ OVERLAY = {"backend": "bokeh", "show_grid": True, "toolbar": None, "shared_axes"
 def long_table(clusters: pd.DataFrame, samples: list[str], colours: list[str]) -> pd.DataFrame:
     """One row for each cluster in each sample."""
     # By position, since a sample may itself be called "size" or "note".
-    cells = clusters.iloc[:, 2 : 2 + 3 * len(samples)].to_numpy(float).reshape(-1, 3)
-    table = pd.DataFrame(cells, columns=["position", "low", "high"])
+    numbers = clusters.iloc[:, 2 : 2 + 3 * len(samples)].to_numpy(float).reshape(-1, 3)
+    table = pd.DataFrame(numbers, columns=["position", "low", "high"])
     table["sample"] = samples * len(clusters)
     names = [f"{number} ({size:,})" for number, size in clusters.iloc[:, :2].to_numpy()]
     each = {"cluster": names, "colour": colours}
@@ -61,14 +61,14 @@ def heat_map(table: pd.DataFrame) -> hv.HeatMap:
     negative = [f"#e5535f{colour[-2:]}" for colour in reversed(ramp)] if signed else []
     return hv.HeatMap(table, ["sample", "cluster"], ["position", "low", "high"]).opts(
         cmap=negative + ramp,
-        clim=(-reach * signed, reach),
+        clim=(-reach if signed else 0, reach),
         colorbar=True,
         colorbar_opts={"width": 8},
         clabel="",
         invert_yaxis=True,
         xlabel="Sample or dimension",
         ylabel="Cluster (size)",
-        xrotation=_slant(table),
+        xrotation=_label_rotation(table),
         **FRAME,
     )
 
@@ -89,7 +89,7 @@ def intervals(table: pd.DataFrame, quantity: str) -> hv.Overlay:
         xlim=(-0.5, len(names) - 0.5),
         xlabel="Sample or dimension",
         ylabel=quantity,
-        xrotation=_slant(table),
+        xrotation=_label_rotation(table),
         **OVERLAY,
     )
 
@@ -120,5 +120,5 @@ def spreads(clusters: pd.DataFrame, colours: list[str]) -> hv.Overlay:
     )
 
 
-def _slant(table: pd.DataFrame) -> int:
+def _label_rotation(table: pd.DataFrame) -> int:
     return 90 if sum(len(name) + 2 for name in table["sample"].unique()) > 45 else 0

@@ -47,7 +47,7 @@ class Shares:
         numbers = list(map(str, cluster[wide]))
         style.send(self._numbers, x=(right - share / 2)[wide], y=row[wide].astype(float), text=numbers)
         names = {
-            y: PlainText(text=f"{name[:24]}{'…' * (len(name) > 24)} ({size:,})")
+            y: PlainText(text=f"{name[:24]}{'…' if len(name) > 24 else ''} ({size:,})")
             for y, (name, size) in enumerate(zip(map(str, counts.index), sizes, strict=True))
         }
         self.figure.yaxis.update(ticker=FixedTicker(ticks=list(names)), major_label_overrides=names)

@@ -28,8 +28,9 @@ LABEL_COLOURS = [
     "#52d681",
     "#8a94a0",
 ]
-"""Of known labels, which are not clusters. The last is for all the rest."""
+"""The colours of known labels, which differ from the clusters'. The last is for all other labels."""
 SHADES = [*PALETTE, "#8a94a040", *LABEL_COLOURS]
+"""Every colour that an item can have. A "shade" is an index into this list, sent as one byte."""
 GREY = len(SHADES) - 1
 
 # These read on both the light and the dark background.

@@ -18,7 +18,7 @@ CHAIN_COLOURS = (style.ACCENT, "#c79a5b", "#6fae9b", "#b087b8")
 
 @dataclass(frozen=True)
 class Timeline:
-    """The landmarks of a run, in iterations."""
+    """The iterations that a trace marks: how far the run is, where burn-in and the run end, and changes."""
 
     reached: int
     burn_in_end: int

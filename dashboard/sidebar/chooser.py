@@ -7,7 +7,7 @@ import panel_material_ui as pmui
 
 from dashboard.app.session import MOST_OPTION, OPTIONS, Session, Source
 from dashboard.components.theme import markup, text
-from dashboard.components.widgets import Dial
+from dashboard.components.widgets import SliderBox
 from dashboard.sidebar.upload import UploadBox
 from sampler.formats.reading import describe, sizes
 from sampler.simulate import EXAMPLES
@@ -29,10 +29,12 @@ class DataChooser(pn.viewable.Viewer):
             margin=(14, 0, 4, 0),
         )
         self._about = text()
-        dial = partial(Dial, span=(0.5, 50), log=True, visible=False, **row)
+        slider = partial(SliderBox, span=(0.5, 50), log=True, visible=False, **row)
         self._options = {
-            "uncertainty": dial(label="Uncertainty, U", value=5, hint="The mean variance of an observation."),
-            "noise": dial(label="Noise, N", value=4, hint="The variance within a cluster."),
+            "uncertainty": slider(
+                label="Uncertainty, U", value=5, hint="The mean variance of an observation."
+            ),
+            "noise": slider(label="Noise, N", value=4, hint="The variance within a cluster."),
         }
         for widget in (self._menu, *self._options.values()):
             widget.param.watch(self._simulate, "value")
@@ -58,16 +60,16 @@ class DataChooser(pn.viewable.Viewer):
             self._about.object = markup("<small>{}</small>", EXAMPLES[source.example].description)
             self._menu.param.update(options=self._examples, value=source.example)
         else:
-            self._about.object = _account(source)
+            self._about.object = _describe_source(source)
             self._menu.param.update(
                 options=self._examples | {"Your files" if source.files else "Other data": OWN}, value=OWN
             )
-        for name, dial in self._options.items():  # An address or a lesson can set them too.
-            dial.param.update(visible=name in source.options, value=source.options.get(name, dial.value))
+        for name, slider in self._options.items():  # An address or a lesson can set them too.
+            slider.param.update(visible=name in source.options, value=source.options.get(name, slider.value))
 
 
-def _account(source: Source) -> str:
-    """The sizes, which unfold into all that was read."""
+def _describe_source(source: Source) -> str:
+    """A line with the data's sizes, which unfolds into what was read, assumed and left out."""
     left_out, lines = int((source.data.roster != "").sum()), describe(source.data)
     summary = f"{source.title}: {sizes(source.data)}" + (f", {left_out:,} left out" if left_out else "")
     template = (

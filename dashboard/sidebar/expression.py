@@ -1,6 +1,5 @@
 """Gene signatures: a line in the sidebar, and a dialog that turns expression into measurements."""
 
-import asyncio
 import io
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import panel as pn
 import panel_material_ui as pmui
 
+from dashboard.app.background import Background
 from dashboard.app.session import Session, Source
 from dashboard.components.theme import Card, markup, text
 from dashboard.plots.mean_sd import mean_sd
@@ -64,7 +64,7 @@ class SignatureDialog:
         self._files: dict[str, list[Upload]] = {}
         self._inputs: Inputs | None = None
         self._summary: Summary | None = None
-        self._request: object = None
+        self._background: Background[Any] = Background()
 
         self._captions = {role: text("<small>{}</small>", hint) for role, hint in FILES.items()}
         self._control = pmui.Select(label="Control group", options={"Choose…": ""}, **ROW)
@@ -117,7 +117,8 @@ class SignatureDialog:
         if not box.value:
             return
         given = zip(box.filename, box.value, strict=True) if box.multiple else [(box.filename, box.value)]
-        self._files[role], self._inputs, self._request = [Upload(*pair) for pair in given], None, None
+        self._files[role], self._inputs = [Upload(*pair) for pair in given], None
+        self._background.forget()
         box.clear()
         names = ", ".join(file.name for file in self._files[role])
         self._captions[role].object = markup("<small>Received {}.</small>", names)
@@ -143,7 +144,7 @@ class SignatureDialog:
         options: dict[str, Any] = {"Choose…": ""}
         for column in samples:
             sizes = samples[column].value_counts()
-            prefix = f"{column}: " * (samples.shape[1] > 1)
+            prefix = f"{column}: " if samples.shape[1] > 1 else ""
             options |= {f"{prefix}{name}": (name, column) for name in sizes.index[sizes >= MIN_CONTROLS]}
         self._control.param.update(options=options, value=options.get(control, ""))
         self._chosen.param.update(options=names, value=names if len(names) <= MOST_PRESELECTED else [])
@@ -159,7 +160,8 @@ class SignatureDialog:
     async def _summarise(self) -> None:
         if self._inputs is None:
             return
-        (study, signatures), self._request = self._inputs, None
+        study, signatures = self._inputs
+        self._background.forget()
         if not (self._control.value and self._chosen.value):
             ask = f"Choose the signatures, and a control group of at least {MIN_CONTROLS} samples."
             self._say(ask, *study.notes)
@@ -172,16 +174,13 @@ class SignatureDialog:
             self._say(*summary.data.notes, summary=summary)
 
     async def _work(self, doing: str, compute: Callable[[], T]) -> T | None:
-        """Off the event loop. None if the input is refused, or has changed meanwhile."""
-        self._request = request = object()
+        """The answer, or None if the input is refused or has changed meanwhile."""
         self._say(doing)
         try:
-            answer = await asyncio.to_thread(compute)
+            return await self._background.run(compute)
         except InputError as error:
-            if self._request is request:
-                self._refuse(str(error))
+            self._refuse(str(error))
             return None
-        return answer if self._request is request else None
 
     def _say(self, *notes: str, summary: Summary | None = None) -> None:
         self._summary = summary

@@ -1,15 +1,14 @@
 """Widgets for the settings, made from their declaration."""
 
-from functools import partial
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 import param
 
-from dashboard.app.session import Session
+from dashboard.app.session import Session, Source
 from dashboard.components.theme import heading, markup, text
-from dashboard.components.widgets import Dial
+from dashboard.components.widgets import SliderBox
 from sampler import Counts
 from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
 
@@ -17,92 +16,139 @@ PROMINENT = ("alpha_shape", "alpha_rate", "kappa0", "alpha0", "beta0_scale", "ma
 """Every other setting but the model is folded away."""
 MODELS = {"Binomial": "binomial", "Gaussian": "gaussian"}
 ROW: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (3, 0)}
+NAMES = list(Settings().as_dict())
+
+
+def _to_field(name: str, value: Any) -> Any:
+    """A setting that may be a number or a word is edited as text."""
+    return str(value) if isinstance(Settings.param[name], NumberOrWord) else value
+
+
+def _from_field(name: str, value: Any) -> Any:
+    return (
+        from_text(name, value.strip() or "auto") if isinstance(Settings.param[name], NumberOrWord) else value
+    )
+
+
+# These parameters take any value. The run checks it, so that a refusal reads as it does in the library.
+_UncheckedSettings: Any = param.parameterized_class(
+    "UncheckedSettings",
+    {
+        name: param.Parameter(default=Settings.param[name].default, label=Settings.param[name].label)
+        for name in NAMES
+    },
+)
+
+
+class Fields(_UncheckedSettings):
+    """What the widgets hold: an editable copy of the run's settings, which are themselves read-only."""
+
+    session: Any = param.ClassSelector(class_=Session)
+
+    @param.depends("session.settings", watch=True)
+    def _copy_from_the_run(self) -> None:
+        """This also follows a refused change, and so puts the old value back."""
+        self.param.update(self._of_the_run())
+
+    @param.depends(*NAMES, watch=True)
+    def _send_to_the_run(self) -> None:
+        edited = [name for name, value in self._of_the_run().items() if getattr(self, name) != value]
+        if edited:
+            self.session.change(**{name: _from_field(name, getattr(self, name)) for name in edited})
+
+    def _of_the_run(self) -> dict[str, Any]:
+        settings = self.session.settings.as_dict() if self.session.settings else {}
+        return {name: _to_field(name, value) for name, value in settings.items()}
 
 
 class SettingsForm(pn.viewable.Viewer):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        model = pmui.RadioButtonGroup(options=MODELS, size="small", sx={"& button": {"py": "3px"}}, **ROW)
-        others = [name for name in Settings().as_dict() if name != "model"]
-        self.widgets = {"model": model} | {name: widget_for(Settings.param[name]) for name in others}
-        self._showing = False
-        for name, widget in self.widgets.items():
-            widget.param.watch(partial(self._edited, name), "value")
+        self._session, fields = session, Fields(session=session)
+        model = pmui.RadioButtonGroup.from_param(
+            fields.param.model,
+            label="",
+            options=MODELS,
+            value="binomial",
+            disabled=pn.bind(_has_one_model, session.param.source),
+            size="small",
+            sx={"& button": {"py": "3px"}},
+            **ROW,
+        )
+        self.widgets = {"model": model} | {
+            name: widget_for(fields.param[name], disabled=pn.bind(_is_unused, name, session.param.settings))
+            for name in NAMES
+            if name != "model"
+        }
+        likelihood_depends_on = session.param.settings, session.param.likelihood
         self._likelihood = text(margin=(2, 0))
+        self._likelihood.object = pn.bind(self._describe_likelihood, *likelihood_depends_on)
         self._as_vaf = pmui.Switch.from_param(
             session.param.as_vaf,
             label="Plot VAFs, not cell fractions",
             description="",
             size="small",
-            visible=False,
+            visible=pn.bind(self._has_cell_fractions, *likelihood_depends_on),
             **ROW,
         )
-        session.param.watch(self._show, "settings")
-        session.param.watch(self._explain, ["settings", "likelihood"])
 
     def __panel__(self) -> pn.Column:
         folded = []
         for name, widget in self.widgets.items():
             if name not in ("model", *PROMINENT):
                 hint = (
-                    [] if isinstance(widget, Dial) else [text("<small>{}</small>", Settings.param[name].doc)]
+                    []
+                    if isinstance(widget, SliderBox)
+                    else [text("<small>{}</small>", Settings.param[name].doc)]
                 )
                 folded += [widget, *hint]
-        more = pn.Column(**ROW)
         unfold = pmui.Switch(label="More settings", size="small", **ROW)
-        unfold.param.watch(lambda event: more.param.update(objects=folded if event.new else []), "value")
+        more = pn.Column(objects=pn.bind(lambda unfolded: folded if unfolded else [], unfold), **ROW)
         prominent = [self.widgets["model"], self._likelihood, self._as_vaf, *map(self.widgets.get, PROMINENT)]
         return pn.Column(heading("Model and priors"), *prominent, unfold, more, sizing_mode="stretch_width")
 
-    def _edited(self, name: str, event: param.parameterized.Event) -> None:
-        if not self._showing:
-            typed = isinstance(self.widgets[name], pmui.TextInput)
-            self._session.change(
-                **{name: from_text(name, event.new.strip() or "auto") if typed else event.new}
-            )
-
-    def _explain(self, _: object) -> None:
-        assert self._session.run is not None
+    def _describe_likelihood(self, *_: object) -> str:
+        if self._session.run is None:
+            return ""
         target = self._session.run.snapshot().target
         likelihood = target.description()
-        # A change to the user's data is never folded away.
+        # Standardising changes the user's data, so the reason for it is shown unfolded.
         unfolded = "open" if likelihood.get("standardised") else ""
         template = (
             '<details class="likelihood" {}><summary>Likelihood: {}</summary><small>{}</small></details>'
         )
-        self._likelihood.object = markup(template, unfolded, likelihood["name"], likelihood["reason"])
-        self._as_vaf.visible = target.quantity == "Cell fraction"
+        return markup(template, unfolded, likelihood["name"], likelihood["reason"])
 
-    def _show(self, _: object) -> None:
-        settings = self._session.settings
-        self._showing = True
-        try:
-            for name, widget in self.widgets.items():
-                value, typed = getattr(settings, name), isinstance(widget, pmui.TextInput)
-                unused = name in (BINOMIAL_ONLY if settings.model == "gaussian" else GAUSSIAN_ONLY)
-                widget.param.update(value=str(value) if typed else value, disabled=unused)
-            self.widgets["model"].disabled = not isinstance(self._session.source.data, Counts)
-        finally:
-            self._showing = False
+    def _has_cell_fractions(self, *_: object) -> bool:
+        run = self._session.run
+        return run is not None and run.snapshot().target.quantity == "Cell fraction"
 
 
-def widget_for(setting: Any) -> Any:
-    """A switch, a menu or a dial. A positive number gets a log slider, and a fraction a linear one."""
+def _has_one_model(source: Source | None) -> bool:
+    return source is not None and not isinstance(source.data, Counts)
+
+
+def _is_unused(name: str, settings: Settings | None) -> bool:
+    return settings is not None and name in (BINOMIAL_ONLY if settings.model == "gaussian" else GAUSSIAN_ONLY)
+
+
+def widget_for(field: Any, **options: Any) -> Any:
+    """A switch, a menu or a number box. A positive number gets a log slider, and a fraction a linear one."""
+    setting: Any = Settings.param[field.name]
     if isinstance(setting, param.Boolean):
-        return pmui.Switch(label=setting.label, value=setting.default, size="small", **ROW)
+        return pmui.Switch.from_param(field, size="small", **ROW, **options)
     layout = ROW | {"margin": (12, 0, 2, 0)}
     if isinstance(setting, NumberOrWord):
-        return pmui.TextInput(label=setting.label, value=setting.default, size="small", **layout)
+        return pmui.TextInput.from_param(field, size="small", **layout, **options)
     if isinstance(setting, param.Selector):
-        return pmui.Select(label=setting.label, options=setting.objects, size="small", **layout)
+        return pmui.Select.from_param(field, options=list(setting.objects), size="small", **layout, **options)
     low, high = setting.softbounds or setting.bounds
-    return Dial(
-        label=setting.label,
+    return SliderBox.from_param(
+        field,
         hint=setting.doc.split(" Default:")[0],
-        value=setting.default,
         span=(low, high) if low > 0 or high <= 1 else None,
         log=low > 0,
         integer=isinstance(setting, param.Integer),
         **ROW,
+        **options,
     )

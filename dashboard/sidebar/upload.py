@@ -23,7 +23,7 @@ ROW: dict[str, Any] = {"size": "small", "sizing_mode": "stretch_width", "margin"
 
 
 @dataclass
-class Attempt:
+class UploadAttempt:
     """One try at reading some files, and how far it got."""
 
     files: list[Upload] = field(default_factory=list)
@@ -32,9 +32,9 @@ class Attempt:
     source: Source | None = None
     error: InputError | None = None
 
-    def read(self, before: "Attempt | None" = None) -> Source:
+    def read(self, before: "UploadAttempt | None" = None) -> Source:
         try:
-            self.records = self.records or self._gather(before or Attempt())
+            self.records = self.records or self._gather(before or UploadAttempt())
             data = reading.assemble(self.records, self.choices)
             given = {k: getattr(v, "name", v) for k, v in vars(self.choices).items() if v}
             names = [file.name for file in self.files if file.name not in given.values()]
@@ -44,8 +44,8 @@ class Attempt:
             raise
         return self.source
 
-    def _gather(self, before: "Attempt") -> Records:
-        """New files replace those before, unless they correct them or make sense only beside them."""
+    def _gather(self, before: "UploadAttempt") -> Records:
+        """New files replace the earlier ones, unless they correct a refused file or complete the set."""
         names = {file.name for file in self.files}
         kept = [file for file in before.files if file.name not in names]
         if not (before.error and kept and len(kept) + len(names) == len(before.files)):
@@ -63,7 +63,7 @@ class UploadBox(pn.viewable.Viewer):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._attempt = Attempt()
+        self._attempt = UploadAttempt()
         label, layout = "Drop or choose files", ROW | {"margin": (4, 0)}
         self.input = pmui.FileInput(
             label=label, uploaded_label=label, multiple=True, variant="outlined", **layout
@@ -84,13 +84,13 @@ class UploadBox(pn.viewable.Viewer):
         uploads = list(map(Upload, self.input.filename, self.input.value))
         self.input.clear()
         if not any(map(is_saved, uploads)):
-            await self._try(Attempt(uploads), self._attempt)
+            await self._try(UploadAttempt(uploads), self._attempt)
         elif len(uploads) == 1:
             await self._session.load(partial(Source.load, uploads[0]))
         else:
             self._session.problem = "A saved run holds its own data. Give it alone."
 
-    async def _try(self, attempt: Attempt, before: Attempt | None = None) -> None:
+    async def _try(self, attempt: UploadAttempt, before: UploadAttempt | None = None) -> None:
         self._attempt, self.input.loading = attempt, True
         try:
             await self._session.load(partial(attempt.read, before))
@@ -99,9 +99,9 @@ class UploadBox(pn.viewable.Viewer):
         if attempt is self._attempt:
             self._show(attempt)
 
-    def _show(self, attempt: Attempt) -> None:
+    def _show(self, attempt: UploadAttempt) -> None:
         error, records = attempt.error, attempt.records
-        self._question[:] = self._asking(attempt)
+        self._question[:] = self._question_widgets(attempt)
         if isinstance(error, Ambiguous):
             self._unfold.value |= error.keyword == "samples"
         # The form stays as it was typed, unless its menus have to change.
@@ -113,7 +113,7 @@ class UploadBox(pn.viewable.Viewer):
             )
             self._unfold.param.update(label=label, visible=records is not None)
 
-    def _asking(self, attempt: Attempt) -> list[pn.viewable.Viewable]:
+    def _question_widgets(self, attempt: UploadAttempt) -> list[pn.viewable.Viewable]:
         error = attempt.error
         if isinstance(error, Incomplete):
             names = listed(file.name for file in attempt.files)
@@ -132,11 +132,11 @@ class UploadBox(pn.viewable.Viewer):
 
     async def _change(self, **changes: Any) -> None:
         last = self._attempt
-        await self._try(Attempt(last.files, replace(last.choices, **changes), last.records))
+        await self._try(UploadAttempt(last.files, replace(last.choices, **changes), last.records))
 
     def _forget(self, _: object) -> None:
         if self._session.source is not self._attempt.source:
-            self._attempt = Attempt()
+            self._attempt = UploadAttempt()
             self._show(self._attempt)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import panel as pn
@@ -12,12 +13,13 @@ from bokeh.protocol import Protocol
 from playwright.sync_api import sync_playwright
 
 import sampler
-from dashboard.app.background import Background
+from dashboard.app.background import DrawsKey
 from dashboard.app.frames import FrameLoop
 from dashboard.app.session import Session, Source
 from dashboard.components.widgets import StatusLine
 from dashboard.tabs.live.tab import LiveTab
 from sampler import simulate
+from sampler.posterior.diagnostics import diagnose
 from tests.benchmarks.common import heading, row
 from tests.benchmarks.processes import DPSCOPE
 from tests.browser.conftest import Dashboard, served
@@ -37,9 +39,12 @@ class Unconnected(FrameLoop):
         yield
         self._document.unhold()
 
-    def _judge(self, snapshot):
+    diagnosed = True
+
+    def _diagnose(self, snapshot):
         """As for a running page, though this one is stepped."""
-        return self._diagnostics.recent(snapshot)
+        compute = partial(diagnose, snapshot) if self.diagnosed else lambda: None
+        return self._diagnostics.poll(DrawsKey.of(snapshot), compute, accept=DrawsKey.precedes)
 
 
 def main():
@@ -72,8 +77,7 @@ async def frame_cost(items, diagnosed):
     document.on_change(lambda event: events.append(event))
     frames = Unconnected(session, status, live, [])
     frames.start(document)
-    if not diagnosed:
-        frames._diagnostics = Background(lambda snapshot: None)
+    frames.diagnosed = diagnosed
     await session.load(lambda: Source(simulate.tumour(items=items).data, ""), paused=True)
     session.run.step(min(2_000, 10**7 // items))
     session.pace, costs = 1, []

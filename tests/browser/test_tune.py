@@ -58,7 +58,7 @@ def test_a_tuning_task(dashboard):
     expect(page.get_by_role("button", name=f"{moved} selected")).to_be_visible()
     dashboard.set("Most clusters, C", 100)
 
-    # The map is the library's sweep at a fifth of the iterations, and a click loads a cell.
+    # The map is the library's sweep at a fifth of the iterations, and a click loads a tile's settings.
     dashboard.press("Map the sensitivity")
     box("Values across").fill("0.01, -1")
     dashboard.press("Make the map")
@@ -66,7 +66,7 @@ def test_a_tuning_task(dashboard):
     box("Values across").fill("0.01, 0.1, 1")
     box("Values up").fill("0.1, 50")
     dashboard.press("Make the map")
-    expect(says("Over 6 cells")).to_be_visible()
+    expect(says("Over 6 combinations")).to_be_visible()
     swept = tuning.sweep(DATA, {"kappa0": [0.01, 0.1, 1], "beta0_scale": [0.1, 50]}, iterations=600, **chosen)
     clusters = swept.table()["clusters"].tolist()
     assert [int(tile.rstrip("?")) for tile in dashboard.column("map", "clusters")] == clusters
@@ -77,7 +77,7 @@ def test_a_tuning_task(dashboard):
     expect(box("Iterations")).to_have_value("3000")
     eventually(lambda: dashboard.column("map", "ari")[::5] == [0, 1])
 
-    # Endless cells would hold the shared threads, so the last map ends only if these were cancelled.
+    # Endless fits would hold the shared threads, so the last map ends only if these were cancelled.
     dashboard.set("Iterations", 10**9)
     expect(dashboard.field("state")).to_have_text("Running")
     dashboard.press("Make the map")
@@ -87,4 +87,4 @@ def test_a_tuning_task(dashboard):
     dashboard.choose("Vary up", "Nothing")
     box("Values across").fill("0.1, 1")
     dashboard.press("Make the map")
-    expect(says("Over 2 cells")).to_be_visible()
+    expect(says("Over 2 combinations")).to_be_visible()

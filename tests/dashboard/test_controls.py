@@ -55,6 +55,18 @@ def test_a_refused_value_is_explained_and_undone(session):
     assert widgets["kappa0"].value == 0.5
 
 
+def test_typed_text_becomes_a_number_or_goes_back(session):
+    typed = SettingsForm(session).widgets["overdispersion"]
+    load_example(session, "tumour")
+    typed.value = "200"
+    assert session.settings.overdispersion == 200
+    typed.value = "plenty"
+    assert "overdispersion must be" in session.problem
+    assert float(typed.value) == 200
+    typed.value = " "
+    assert (typed.value, session.problem) == ("auto", "")
+
+
 def test_settings_survive_a_variant_of_the_example_but_not_other_data(session):
     load_example(session, "three-clusters")
     session.change(kappa0=0.01)

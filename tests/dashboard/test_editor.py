@@ -51,17 +51,17 @@ def test_an_added_point_stands_apart_when_precise_and_joins_in_when_vague(tab):
 
 def test_a_drag_moves_one_point_and_keeps_the_colours(tab):
     editor, first = tab.live.editor, tab.session.source.data
-    shades = tab.live.hypercube.points.data["shade"]
+    shades = tab.live.plots.hypercube.points.data["shade"]
     tab.session.command("pause")
     editor.grab(at(*first.values[4]))
     editor.drop(at(5, 1e9))
     editor.tap(at(-6, -4))
     tab.do(tab.until("Paused"))
     data = tab.session.source.data
-    assert data.values[4].tolist() == [5, tab.live.hypercube.figure.y_range.end]
+    assert data.values[4].tolist() == [5, tab.live.plots.hypercube.figure.y_range.end]
     assert np.flatnonzero((data.values[:30] != first.values).any(axis=1)).tolist() == [4]
     np.testing.assert_array_equal(data.variances[:30], first.variances)
-    np.testing.assert_array_equal(tab.live.hypercube.points.data["shade"][:30], shades)
+    np.testing.assert_array_equal(tab.live.plots.hypercube.points.data["shade"][:30], shades)
 
 
 def test_only_simulated_measurements_in_two_dimensions_can_be_edited(tab):

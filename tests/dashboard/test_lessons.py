@@ -25,7 +25,7 @@ class Pupil:
     def begin(self, name):
         in_own_loop(self.guide.begin(LESSONS[name]))
         self.live.open(Scene(self.session.run.snapshot().target))
-        self.live.aim(self.session.groups)
+        self.live.update_view(self.session.groups)
         return self
 
     def press_next(self):
@@ -39,7 +39,9 @@ class Pupil:
         return self.session.run.snapshot()
 
     def picture(self):
-        return self.live.compose(self.live.staged(self.session.run.snapshot()), self.session.selected)
+        return self.live.compose(
+            self.live.with_partial_iteration(self.session.run.snapshot()), self.session.selected
+        )
 
     def ari(self, labels):
         return ari(labels, self.session.source.truth.to_numpy(int))
@@ -77,7 +79,7 @@ def test_the_moves_shown_add_up_to_the_iteration_that_the_chain_makes(pupil):
         for _ in range(3):
             counts.append(len(pupil.press_next().picture().frame.clusters))
         pupil.session.run.wait()
-        made, shown = pupil.session.run.snapshot().chains[0], pupil.live.interlude[1]
+        made, shown = pupil.session.run.snapshot().chains[0], pupil.live.partial_iteration.shown
         assert made.iteration == iteration
         np.testing.assert_array_equal(made.state.labels, shown.labels)
         np.testing.assert_array_equal(made.state.positions, shown.positions)

@@ -5,7 +5,7 @@ from scipy.cluster import hierarchy
 
 from dashboard.plots import style
 from dashboard.plots.hypercube import Hypercube
-from dashboard.plots.labels import Labels
+from dashboard.plots.labels import LabelStyles
 from dashboard.plots.plane import Plane
 from dashboard.plots.raster import PIXELS, Raster
 from dashboard.plots.similarity import dendrogram
@@ -88,7 +88,7 @@ def test_an_ellipse_reaches_two_deviations_along_each_sample():
 
 def test_the_commonest_labels_get_markers_and_unlabelled_items_do_not_count():
     groups = pd.Series([*sorted(2 * "abcdefghijkl"), "rare", None, None])
-    labels = Labels(groups)
+    labels = LabelStyles(groups)
     assert [text for *_, text in labels.key] == [*"abcdefghijkl", "1 other, or no label"]
     assert [style.SHADES[shade] for shade in labels.shades[:25:2]] == [colour for _, colour, _ in labels.key]
     assert len(set(labels.markers)) == 8

@@ -9,7 +9,7 @@ import sampler
 from dashboard.app.session import Source
 from dashboard.components.theme import ASSETS
 from dashboard.export import scripts
-from dashboard.sidebar.upload import Attempt
+from dashboard.sidebar.upload import UploadAttempt
 from sampler.cli.main import main
 from sampler.formats.choices import Choices
 from sampler.formats.text.source import Upload
@@ -21,7 +21,7 @@ def uploaded():
         Upload(new, shutil.copy(ASSETS / "samples" / old, new) and (ASSETS / "samples" / old).read_bytes())
         for old, new in names.items()
     ]
-    return Attempt(files, Choices(depth=files[1], samples=["relapse"], purity="0.9")).read()
+    return UploadAttempt(files, Choices(depth=files[1], samples=["relapse"], purity="0.9")).read()
 
 
 @pytest.mark.parametrize(

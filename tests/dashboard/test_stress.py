@@ -12,7 +12,7 @@ import sampler
 from dashboard.app.frames import FrameLoop
 from dashboard.app.session import Session, Source
 from dashboard.components.widgets import StatusLine
-from dashboard.sidebar.transport import Transport
+from dashboard.sidebar.run_controls import RunControls
 from dashboard.tabs.live.tab import LiveTab
 from sampler.mcmc.chain import Chain
 from tests.dashboard.test_controls import in_own_loop
@@ -23,7 +23,8 @@ class Tab:
         self.session, self.status = Session(sampler.Settings(**settings)), StatusLine()
         self.live = LiveTab(self.session)
         self.frames = FrameLoop(self.session, self.status, self.live, [])
-        self.frames.start(Document())
+        self.document = Document()
+        self.frames.start(self.document)
 
     async def load(self, example, **options):
         return await self.session.load(partial(Source.simulate, example, **options))
@@ -78,7 +79,7 @@ def test_500_rapid_changes_of_settings_and_data_leave_a_sound_page():
         return example
 
     assert in_own_loop(work()) == tab.session.source.example
-    assert tab.live.hypercube.points.data["name"] == list(tab.session.source.data.ids)
+    assert tab.live.plots.hypercube.points.data["name"] == list(tab.session.source.data.ids)
     assert tab.matches_a_fresh_fit()
 
 
@@ -113,7 +114,7 @@ def test_a_failure_in_a_sampler_thread_is_shown_and_the_run_can_go_on(monkeypatc
             await tab.load("three-clusters")
             await tab.until("Failed")
         assert "MemoryError: no room" in tab.status.fields["advice"]
-        assert not Transport(tab.session).buttons()[0].disabled
+        assert not RunControls(tab.session).buttons()[0].disabled
         assert max(len(chain.draws) for chain in tab.session.run.snapshot().chains) >= 200
         tab.session.command("resume")
         await tab.until("Finished")
@@ -148,5 +149,5 @@ def test_twenty_sessions_at_once_stay_apart():
     in_own_loop(together())
     for number, tab in enumerate(tabs):
         assert (tab.session.settings.seed, tab.session.settings.kappa0) == (number, 0.1 + number)
-        assert len(tab.live.hypercube.points.data["x"]) == 10 + number
+        assert len(tab.live.plots.hypercube.points.data["x"]) == 10 + number
         assert tab.matches_a_fresh_fit()

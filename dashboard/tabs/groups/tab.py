@@ -1,6 +1,5 @@
 """The Groups tab: labels that are known for the items, set against the clusters."""
 
-import asyncio
 import io
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 
-from dashboard.app.background import Background
+from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session, Source
 from dashboard.components.theme import Card, markup, read_only_table, text
 from dashboard.plots.scene import Scene
@@ -28,14 +27,14 @@ INVITATION = (
 CAPTION = "Each bar is a group, with its size in brackets, divided among the numbered clusters."
 
 
-class Comparison(NamedTuple):
+class GroupComparison(NamedTuple):
     association: Association
     shades: list[int]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, scene: Scene, groups: pd.Series) -> "Comparison":
-        labels = Result(snapshot).labels
-        association = associate(labels, groups.reindex(snapshot.data.ids), snapshot.settings.seed)
+    def of(cls, result: Result, scene: Scene, groups: pd.Series) -> "GroupComparison":
+        labels = result.labels
+        association = associate(labels, groups.reindex(result.data.ids), result.settings.seed)
         return cls(association, scene.shades_of(labels))
 
 
@@ -48,7 +47,9 @@ class GroupsTab(pn.viewable.Viewer):
         self._source: Source | None = None  # the data that the labels were read for
         self._groups: pd.Series | None = None
         self._scene: Scene | None = None
-        self._comparison: Comparison | None = None
+        self._comparison: GroupComparison | None = None
+        self._comparing: Background[GroupComparison] = Background()
+        self._reading: Background[Labels] = Background()
 
     def __panel__(self) -> pn.Column:
         return self._page
@@ -95,7 +96,7 @@ class GroupsTab(pn.viewable.Viewer):
         groups, comparison = self._session.groups, None
         if groups is not self._groups or scene is not self._scene:
             self._groups, self._scene = groups, scene
-            self._comparisons = Background(partial(Comparison.of, scene=scene, groups=groups))
+            self._comparing.forget()
         if groups is None:
             summary = INVITATION
         elif snapshot.status in ("compiling", "running"):
@@ -103,8 +104,9 @@ class GroupsTab(pn.viewable.Viewer):
         elif not snapshot.kept_trace().size:
             summary = "There is nothing to compare yet. Press Run or Step."
         else:
-            comparison = self._comparisons.current(snapshot)
-            summary = str(comparison.association) if comparison else "Comparing…"
+            compare = partial(GroupComparison.of, self._session.result(snapshot), scene, groups)
+            comparison = self._comparing.poll(DrawsKey.of(snapshot), compare)
+            summary = str(comparison.association) if comparison else self._comparing.progress("Comparing")
         notes = [] if groups is None else [f"{groups.count():,} of {len(groups):,} items have a label."]
         notes += self._labels.notes if self._labels else ()
         self._summary.object = markup(
@@ -115,10 +117,11 @@ class GroupsTab(pn.viewable.Viewer):
             self._comparison = comparison
             self._draw(comparison)
 
-    def _draw(self, comparison: Comparison) -> None:
+    def _draw(self, comparison: GroupComparison) -> None:
         counts = comparison.association.counts
         self._shares.draw(counts, comparison.shades)
-        self._chart.explain(CAPTION + f" The largest {MOST_GROUPS} are shown." * (len(counts) > MOST_GROUPS))
+        limit = f" The largest {MOST_GROUPS} are shown." if len(counts) > MOST_GROUPS else ""
+        self._chart.explain(CAPTION + limit)
         self._table.value = counts.rename(columns=str).rename_axis(columns=None).reset_index()
 
     async def _receive(self, _: object) -> None:
@@ -128,11 +131,11 @@ class GroupsTab(pn.viewable.Viewer):
         upload = Upload(self._input.filename, self._input.value)
         self._input.clear()
         try:
-            labels = await asyncio.to_thread(read_labels, upload, source.data.roster.index)
+            labels = await self._reading.run(partial(read_labels, upload, source.data.roster.index))
         except InputError as error:
             self._session.problem = str(error)
             return
-        if source is self._session.source:
+        if labels is not None and source is self._session.source:
             self._labels, self._source, self._session.problem = labels, source, ""
             names = list(labels.table)
             self._menu.param.update(options=names, value=names[0], visible=len(names) > 1)

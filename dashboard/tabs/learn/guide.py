@@ -10,7 +10,7 @@ from dashboard.app.session import Session
 from dashboard.components.theme import markup, text
 from dashboard.tabs.learn.lessons import Lesson
 from dashboard.tabs.live.board import PLOTS
-from dashboard.tabs.live.tab import LiveTab
+from dashboard.tabs.live.tab import LiveTab, PartialIteration
 from sampler.posterior.walkthrough import Move, moves
 
 BOX = {
@@ -34,7 +34,7 @@ class Guide(pn.viewable.Viewer):
         self._text = text(align="center")
         self._next = pmui.Button(on_click=self.advance, align="center", margin=(0, 4, 0, 16))
         self._row = pn.Row(visible=False, sizing_mode="stretch_width", margin=4, styles=BOX)
-        session.param.watch(self._leave_with_the_data, "source")
+        session.param.watch(self._leave_if_data_replaced, "source")
 
     def __panel__(self) -> pn.Row:
         return self._row
@@ -65,13 +65,13 @@ class Guide(pn.viewable.Viewer):
             self.completed = True
 
     def leave(self, _: object = None) -> None:
-        """The data and settings stay, to be explored."""
+        """End the lesson. Its data and settings stay, so that the user can explore them."""
         live = self._live
-        live.board.plots, live.raw_labels, live.interlude = list(PLOTS), False, None
+        live.board.plots, live.raw_labels, live.partial_iteration = list(PLOTS), False, None
         self._row.visible, self.lesson = False, None
         self._session.select(None)
 
-    def _leave_with_the_data(self, _: object) -> None:
+    def _leave_if_data_replaced(self, _: object) -> None:
         if self.lesson and self._session.run is not self._run:
             self.leave()
 
@@ -79,7 +79,9 @@ class Guide(pn.viewable.Viewer):
         steps = self.lesson.steps
         step, rest = steps[self._step], steps[self._step + 1 :]
         self._live.raw_labels = step.raw_labels
-        title = self.lesson.title + f", {self._step + 1} of {len(steps)}" * (len(steps) > 1)
+        title = self.lesson.title
+        if len(steps) > 1:
+            title += f", {self._step + 1} of {len(steps)}"
         self._say(
             title, step.text, "Next move" if self.lesson.by_moves else rest[0].button if rest else "Done"
         )
@@ -94,14 +96,14 @@ class Guide(pn.viewable.Viewer):
             self._say(self.lesson.title, "The run has finished. Press Restart to go on.", "Next move")
             return
         # Run, Step, Restart or a setting may have overtaken the iteration that was being shown.
-        if not (self._moves and live.interlude and live.interlude[0] is chain.state):
+        if not (self._moves and live.partial_iteration and live.partial_iteration.start is chain.state):
             self._moves = await asyncio.to_thread(moves, snapshot)
         move = self._moves.pop(0)
-        live.interlude = chain.state, move.state
+        live.partial_iteration = PartialIteration(chain.state, move.state)
         session.select(move.moved)
         if not self._moves:
             session.command("step")
-        account = move.account + " The rest are greyed." * bool(move.moved.any())
+        account = f"{move.account} The rest are greyed." if move.moved.any() else move.account
         self._say(f"Iteration {chain.iteration + 1:,}: {move.name}", account, "Next move")
 
     def _say(self, title: str, words: str, button: str) -> None:

@@ -8,8 +8,8 @@ import panel_material_ui as pmui
 import param
 
 from dashboard.app.session import Session, Source
-from dashboard.components.widgets import Dial
-from dashboard.sidebar.transport import Transport
+from dashboard.components.widgets import SliderBox
+from dashboard.sidebar.run_controls import RunControls
 from dashboard.tabs.live.board import LARGE, PLOTS
 from dashboard.tabs.live.editor import editable
 from dashboard.tabs.live.tab import LiveTab
@@ -49,8 +49,8 @@ class Tools(pn.viewable.Viewer):
         plots = pmui.CheckButtonGroup.from_param(
             board.param.plots, options=options, label="", sx=look, **SMALL
         )
-        # The sidebar folds away in a presentation, and these stand in for it.
-        buttons = Transport(self._session).buttons()
+        # The sidebar is hidden in a presentation, so its run buttons are repeated here.
+        buttons = RunControls(self._session).buttons()
         buttons.param.update(sizing_mode=None, width=290, align="center", visible=present.param.value)
         return [present, plots, buttons]
 
@@ -60,28 +60,30 @@ class Tools(pn.viewable.Viewer):
         def showing() -> bool:
             return session.groups is not None and session.groups is session.source.truth
 
-        def turn(_: object) -> None:
+        def apply_switch(_: object) -> None:
             if switch.value and not showing():
                 self._own_groups, session.groups = session.groups, session.source.truth
             elif showing() and not switch.value:
                 own = self._own_groups
                 session.groups = None if own is None else own.reindex(session.source.data.ids)
 
-        def follow(*_: object) -> None:
+        def update_switch(*_: object) -> None:
             if not showing():
                 self._own_groups = None
             switch.param.update(value=showing(), disabled=not session.source or session.source.truth is None)
 
-        switch.param.watch(turn, "value")
-        session.param.watch(follow, ["groups", "source"])
-        follow()
+        switch.param.watch(apply_switch, "value")
+        session.param.watch(update_switch, ["groups", "source"])
+        update_switch()
         return switch
 
     def _editing(self) -> list[Any]:
         session, editor = self._session, self._live.editor
         possible, active = session.param.source.rx().rx.pipe(editable), editor.param.active
         switch = pmui.Switch.from_param(active, label="Edit points", width=108, visible=possible, **SMALL)
-        error = Dial(label="Standard error", value=editor.error, span=(0.1, 20), log=True, visible=active)
+        error = SliderBox(
+            label="Standard error", value=editor.error, span=(0.1, 20), log=True, visible=active
+        )
         error.param.update(width=270, margin=0, align="center")
         error.param.watch(lambda event: editor.set_error(event.new), "value")
         editor.param.watch(lambda _: error.param.update(value=editor.error), "error")

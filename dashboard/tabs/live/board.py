@@ -40,7 +40,7 @@ class Board(pn.viewable.Viewer):
         return self._both
 
     def add(self, title: str, *figures: Plot, caption: str = "", share: float = 1) -> None:
-        """The card is known by the name of its first figure. A lone figure is of items, and goes on top."""
+        """Add a card, named after its first figure. One with a single figure goes in the top row."""
         names = [str(figure.name) for figure in figures]
         row = Row(children=list(figures), sizing_mode="stretch_both")
         pane = pn.pane.Bokeh(row, sizing_mode="stretch_both", margin=0)
@@ -50,9 +50,9 @@ class Board(pn.viewable.Viewer):
 
     @param.depends("plots", watch=True)
     def _arrange(self) -> None:
-        abreast = len(self.plots) <= 2
-        self._both.styles = SHRINKS | {"flex-direction": "row" if abreast else "column"}
-        self._top.styles = SHRINKS | {"flex": f"{1 if abreast else 1.8} 1 0"}
+        side_by_side = len(self.plots) <= 2
+        self._both.styles = SHRINKS | {"flex-direction": "row" if side_by_side else "column"}
+        self._top.styles = SHRINKS | {"flex": f"{1 if side_by_side else 1.8} 1 0"}
         self._bottom.styles = SHRINKS | {"flex": "1.25 1 0"}
         # Last, because Bokeh fits the plots afresh on a change of visibility, and not on one of style.
         for name, card in self.cards.items():
@@ -61,7 +61,7 @@ class Board(pn.viewable.Viewer):
             row.visible = any(card.visible for card in row)
 
     def enlarge(self) -> None:
-        """It changes Bokeh models, so it waits to be called with a frame."""
+        """Apply `scale` to the figures. This changes Bokeh models, so only the frame loop may call it."""
         if self.scale == self._drawn_scale:
             return
         self._drawn_scale = scale = self.scale

@@ -30,7 +30,7 @@ FOLLOW_THE_POINTER = """
 
 
 def editable(source: Source | None) -> bool:
-    """Only simulated data, so that no result for real data can rest on a slip of the mouse."""
+    """Only simulated data can be edited, so that a slip of the mouse cannot alter a real result."""
     return bool(
         source and source.example and isinstance(source.data, Measurements) and source.data.shape[1] == 2
     )
@@ -50,7 +50,7 @@ class Editor(param.Parameterized):
         self._mark = style.source("x", "y")
         self._ring = figure.scatter(source=self._mark, size=26, fill_color=None, line_color="#e5535f")
         self._ring.visible, self._ring.glyph.line_width = False, 2
-        session.param.watch(self._let_go, "source")
+        session.param.watch(self._release_if_data_replaced, "source")
         args = {"ring": self._ring, "plot": figure, "points": plot.points, "reach": REACH}
         for gesture in (PanStart, Pan):
             figure.js_on_event(gesture, CustomJS(args=args, code=FOLLOW_THE_POINTER))
@@ -112,7 +112,7 @@ class Editor(param.Parameterized):
         return True
 
     def _place(self, event: Any, start: np.ndarray) -> np.ndarray:
-        """The values under the pointer, which cannot take a point out of sight."""
+        """The values under the pointer, clipped to the plot so that a point stays in view."""
         plane, (across, up), values = self._plot.plane, style.window(self._plot.figure), start.copy()
         assert plane.up is not None
         values[plane.across.weights.argmax()] = np.clip(event.x, *across)
@@ -122,12 +122,12 @@ class Editor(param.Parameterized):
     def _change(self, values: np.ndarray, variances: Any) -> None:
         data = self._session.source.data
         assert self._held is not None
-        tables = [pd.DataFrame(cells, data.ids, data.samples) for cells in (data.values, data.variances)]
+        tables = [pd.DataFrame(table, data.ids, data.samples) for table in (data.values, data.variances)]
         name = data.ids[self._held] if self._held < len(data.ids) else f"added{self._held + 1}"
         tables[0].loc[name], tables[1].loc[name] = values, variances
         self._session.edit(Measurements(*tables))
 
-    def _let_go(self, _: object) -> None:
+    def _release_if_data_replaced(self, _: object) -> None:
         if self._session.run is not self._run:
             self._run, self._held = self._session.run, None
             self.active = self.active and editable(self._session.source)

@@ -5,7 +5,7 @@ import panel_material_ui as pmui
 import param
 
 from dashboard.components.theme import markup, text
-from dashboard.plots.labels import Labels
+from dashboard.plots.labels import LabelStyles
 
 
 class Legend(pn.viewable.Viewer):
@@ -23,7 +23,7 @@ class Legend(pn.viewable.Viewer):
     def __panel__(self) -> pn.Row:
         return self._row
 
-    def list_labels(self, labels: Labels | None) -> None:
+    def list_labels(self, labels: LabelStyles | None) -> None:
         self.key, self._row.visible = labels.key if labels else [], labels is not None
         if labels:
             entry = '<span><i style="color: {1}">{0}</i> {2}</span>'

@@ -1,6 +1,7 @@
 """The Results tab: the point estimate of a paused or finished run, to look through and take away."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 
-from dashboard.app.background import Background
+from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session
 from dashboard.components.theme import Card, markup, read_only_table, text
-from dashboard.export.takeaway import Takeaway
+from dashboard.export.downloads import Downloads
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import PALETTE
 from sampler.formats.choices import counted
@@ -29,24 +30,23 @@ FILTERS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
-    """A result, and all that is slow to make from it."""
+class ResultViews:
+    """A result with its table, plots and summary, which are slow to make."""
 
     result: Result
     items: pd.DataFrame
-    views: dict[str, tuple[Any, str]]  # each with its caption
+    plots: dict[str, tuple[Any, str]]  # each with its caption
     summary: str
 
     @classmethod
-    def of(cls, snapshot: Snapshot, scene: Scene) -> "Prepared":
+    def of(cls, result: Result, scene: Scene) -> "ResultViews":
         from dashboard.plots import positions  # Importing HoloViews would delay every first paint.
 
-        result = Result(snapshot)
         colours = [PALETTE[shade] for shade in scene.shades_of(result.labels)]
         items = result.assignments.copy()
         items.insert(0, "colour", items["cluster"].map(dict(enumerate(colours, 1))).fillna("transparent"))
         table = positions.long_table(result.clusters, list(scene.data.samples), colours)
-        quantity = snapshot.target.quantity
+        quantity = result.snapshot.target.quantity
         summary = markup(
             "<b>{}</b> of {}. P(K = 1) = {}. Verdict: <b>{}</b>. {}",
             counted(len(colours), "cluster"),
@@ -56,15 +56,16 @@ class Prepared:
             result.diagnostics.advice,
         )
         means = f"Each cluster's posterior mean {quantity.lower().replace('vaf', 'VAF')} in each sample."
-        means += f" {positions.NESTING}" * scene.counts
-        views = [
+        if scene.counts:
+            means += f" {positions.NESTING}"
+        plots = [
             (positions.heat_map(table), means),
             (positions.intervals(table, quantity), means),
             (positions.spreads(result.clusters, colours), positions.FIT_CAPTION),
         ]
         if poor := int(result.fit_check.flagged.sum()):
             summary += f" Poor fits: {poor:,}; filter the notes by “badly”."
-        return cls(result, items, dict(zip(VIEWS, views, strict=True)), summary)
+        return cls(result, items, dict(zip(VIEWS, plots, strict=True)), summary)
 
 
 class ResultsTab(pn.viewable.Viewer):
@@ -72,13 +73,13 @@ class ResultsTab(pn.viewable.Viewer):
         super().__init__()
         self.shown = False
         self._session = session
-        self._reports = Background(lambda snapshot: Prepared.of(snapshot, self._scene))
-        self._report: Prepared | None = None
+        self._background: Background[ResultViews] = Background()
+        self._views: ResultViews | None = None
         self._highlighted: np.ndarray | None = None
         self._page = pn.Column(sizing_mode="stretch_both")
 
     def _build(self) -> None:
-        self._summary, self._takeaway = text(margin=(8, 8, 2, 8)), Takeaway()
+        self._summary, self._downloads = text(margin=(8, 8, 2, 8)), Downloads()
         # Tabulator's own selection is lost between remote pages, so a column carries it.
         self._table = read_only_table(
             pd.DataFrame(columns=["colour", *FILTERS, "selected"]),
@@ -119,7 +120,7 @@ class ResultsTab(pn.viewable.Viewer):
             sizing_mode="stretch_both",
             visible=False,
         )
-        self._page[:] = [self._summary, self._takeaway, self._body]
+        self._page[:] = [self._summary, self._downloads, self._body]
 
     def __panel__(self) -> pn.Column:
         return self._page
@@ -130,26 +131,29 @@ class ResultsTab(pn.viewable.Viewer):
             return
         if not self._page:
             self._build()
-        self._scene, report = scene, None
+        views = None
         if snapshot.status in ("compiling", "running"):
             summary = "Sampling. The results appear here when the run finishes, or when you pause it."
         elif not snapshot.kept_trace().size:
             summary = "There are no draws under these settings yet. Press Run or Step."
         else:
-            report = self._reports.current(snapshot)
-            summary = report.summary if report else "Summarising the draws…"
+            prepare = partial(ResultViews.of, self._session.result(snapshot), scene)
+            views = self._background.poll((DrawsKey.of(snapshot), scene), prepare)
+            summary = (
+                views.summary if views else markup("{}", self._background.progress("Summarising the draws"))
+            )
         self._summary.object = f'<div class="summary">{summary}</div>'
-        self._body.visible = report is not None
-        self._takeaway.offer(report.result if report else None, self._session.source, snapshot.asked)
-        fresh, self._report = report is not self._report, report
-        if report and fresh:
+        self._body.visible = views is not None
+        self._downloads.offer(views.result if views else None, self._session.source, snapshot.asked)
+        fresh, self._views = views is not self._views, views
+        if views and fresh:
             self._show_positions()
-        if report and (fresh or self._session.selected is not self._highlighted):
-            self._fill_table(report.items)
+        if views and (fresh or self._session.selected is not self._highlighted):
+            self._fill_table(views.items)
 
     def _show_positions(self, _: object = None) -> None:
-        if self._report:
-            plot, caption = self._report.views[self._choice.value]
+        if self._views:
+            plot, caption = self._views.plots[self._choice.value]
             self._plot[:] = [pn.pane.HoloViews(plot, linked_axes=False, sizing_mode="stretch_both", margin=0)]
             self._positions.explain(caption)
 

@@ -12,7 +12,7 @@ from sampler.runtime.snapshot import Snapshot
 from sampler.tuning.values import has_effect, parse_values, spell, suggest_values
 
 FIXED = ("model", "iterations", "burn_in", "thin", "chains")
-"""Not offered. The run's other settings were filled in for its model, and the map sets its own effort."""
+"""These cannot be varied: the other settings' defaults depend on the model, and the map sets its length."""
 MOST_VALUES = 12
 NOTHING = "nothing"
 
@@ -29,7 +29,7 @@ class GridForm:
         self.layout = pn.Row(*(widget for pair in pairs for widget in pair), sizing_mode="stretch_width")
 
     def offer(self, snapshot: Snapshot) -> None:
-        """Start afresh for new data or another model. Unedited values keep the run's own among them."""
+        """Reset the form for new data or another model. Suggested values always include the run's own."""
         self._settings = settings = snapshot.settings
         if (snapshot.data, settings.model) != self._offered:
             self._offered, self._suggested = (snapshot.data, settings.model), {}
@@ -40,10 +40,10 @@ class GridForm:
             up.param.update(options={"Nothing": NOTHING} | options, value=first[1])
         for menu, field in zip(self._menus, self._boxes, strict=True):
             suggested = self._suggested.get(field.label)
-            left_behind = menu.value != NOTHING and spell(getattr(settings, menu.value)) not in str(
+            lacks_own_value = menu.value != NOTHING and spell(getattr(settings, menu.value)) not in str(
                 field.value_input
             ).split(", ")
-            if suggested is None or (field.value_input == suggested and left_behind):
+            if suggested is None or (field.value_input == suggested and lacks_own_value):
                 self._suggest(menu, field)
 
     def vary(self) -> dict[str, list[Any]]:

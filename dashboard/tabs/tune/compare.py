@@ -1,7 +1,7 @@
 """A pinned result beside the run's present one."""
 
-import asyncio
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import pandas as pd
 import panel as pn
@@ -27,14 +27,23 @@ TABLE = """table { width: 100%; border-collapse: collapse; font-size: 13px; }
 td, th { padding: 4px 6px; border-bottom: 1px solid #7f8b9938; text-align: left; }"""
 
 
+class ComparisonViews(NamedTuple):
+    """Two results, their comparison and its plots."""
+
+    pinned: Outcome
+    current: Outcome
+    comparison: Comparison
+    posteriors: Any
+    flows: Any
+
+
 class CompareView(View):
     def __init__(self, session: Session, outcomes: Background[Outcome]) -> None:
         super().__init__(session, outcomes)
         self._pinned: Outcome | Failure | None = None
         self._fit: Jobs[Outcome] | None = None
-        self._pair: tuple[Outcome, Outcome] | None = None
-        self._task: asyncio.Future[tuple[Comparison, Any, Any]] | None = None
-        self._comparison: Comparison | None = None
+        self._comparing: Background[ComparisonViews] = Background()
+        self._shown: ComparisonViews | None = None
 
         self._summary, self._guide = Sentence(), guide("What does a setting change?", *STEPS)
         self._uncertainty = button("With and without uncertainty", self._pin_opposite)
@@ -77,26 +86,27 @@ class CompareView(View):
     def forget(self) -> None:
         if self._fit:
             self._fit.cancel()
-        self._pinned = self._fit = self._pair = self._task = self._comparison = None
+        self._pinned = self._fit = self._shown = None
+        self._comparing.forget()
 
     def follow(self, snapshot: Snapshot, scene: Scene) -> None:
         current = self._current(snapshot)
         self._uncertainty.visible = has_effect("ignore_uncertainty", snapshot.settings)
         if self._fit:
             self._pinned = self._fit.answers()[0]
-        if self._task and self._task.done():
-            task, self._task = self._task, None
-            self._show(*task.result())
         pinned = self._pinned
-        if isinstance(pinned, Outcome) and current and not self._task and self._pair != (pinned, current):
-            self._pair = pinned, current
-            self._task = asyncio.ensure_future(asyncio.to_thread(_compared, *self._pair, snapshot.data.ids))
-        self._body.visible = self._comparison is not None
+        if isinstance(pinned, Outcome) and current:
+            compare = partial(_compared, pinned, current, snapshot.data.ids)
+            # While the chains run, the last comparison stays on show until the next is ready.
+            views = self._comparing.poll((pinned, current), compare, accept=lambda *_: True)
+            if views and views is not self._shown:
+                self._show(views)
+        self._body.visible = self._shown is not None
         self._guide.visible = not self._body.visible
         self._explain(snapshot, current)
 
     def _explain(self, snapshot: Snapshot, current: Outcome | None) -> None:
-        say, comparison = self._summary.say, self._comparison
+        say, shown = self._summary.say, self._shown
         if isinstance(self._pinned, Failure):
             say("The result to pin could not be fitted. {}", self._pinned.reason)
         elif self._pinned is None and self._fit:
@@ -105,22 +115,27 @@ class CompareView(View):
             say("Nothing is pinned yet.")
         elif current is None and snapshot.status != "running" and not snapshot.kept_trace().size:
             say("There are no draws under these settings yet. Press Run.")
-        elif current is None or comparison is None:
-            say("Comparing…")
-        elif not self._task:
+        elif self._outcomes.failure:
+            say("{}", self._outcomes.progress("Summarising the draws"))
+        elif current is None or shown is None or self._comparing.failure:
+            say("{}", self._comparing.progress("Comparing"))
+        elif shown.current is current:
+            comparison = shown.comparison
+            if comparison.settings.empty:
+                advice = "Now change a setting in the sidebar."
+            else:
+                advice = "Still sampling." if snapshot.status == "running" else ""
             say(
                 "<b>ARI {}</b>, where 1 is the same clusters. <b>{}</b> of {} moved. {}",
                 f"{comparison.ari:.2f}",
                 f"{comparison.items['moved'].sum():,}",
                 counted(len(comparison.items), "item"),
-                "Now change a setting in the sidebar."
-                if comparison.settings.empty
-                else "Still sampling." * (snapshot.status == "running"),
+                advice,
             )
 
-    def _show(self, comparison: Comparison, posteriors: Any, flows: Any) -> None:
-        assert self._pair is not None
-        self._comparison, (pinned, now) = comparison, self._pair
+    def _show(self, views: ComparisonViews) -> None:
+        self._shown = views
+        pinned, now, comparison, posteriors, flows = views
         rows: list[tuple] = [
             (label(name), *map(spell, values)) for name, *values in comparison.settings.itertuples()
         ]
@@ -132,13 +147,12 @@ class CompareView(View):
         self._moved.fill(comparison.moved)
 
     def _pin(self, _: object) -> None:
-        """Draws that are still arriving are no result yet, so their settings are fitted afresh."""
+        """Pin the run's result. If it is still sampling, its settings are fitted in a separate run."""
         snapshot = self._now()
-        settled = snapshot.status != "running" and self._current(snapshot)
-        if settled and (outcome := self._outcomes.current(snapshot)):
+        if snapshot.status != "running" and (outcome := self._current(snapshot, exact=True)):
             self.forget()
             self._pinned = outcome
-            self._hurry()
+            self._run_flat_out()
         else:
             self._pin_fit()
 
@@ -148,11 +162,12 @@ class CompareView(View):
     def _pin_fit(self, **changes: Any) -> None:
         self.forget()
         self._fit = Jobs(Outcome.of, [(self._now().data, self._now().settings.as_dict() | changes)])
-        self._hurry()
+        self._run_flat_out()
 
 
-def _compared(pinned: Outcome, current: Outcome, ids: pd.Index) -> tuple[Comparison, Any, Any]:
+def _compared(pinned: Outcome, current: Outcome, ids: pd.Index) -> ComparisonViews:
     from dashboard.tabs.tune import compare_plots  # Importing HoloViews would delay every first paint.
 
     comparison = Comparison.of(pinned, current, ids)
-    return comparison, compare_plots.posteriors(comparison), compare_plots.flows(comparison)
+    plots = compare_plots.posteriors(comparison), compare_plots.flows(comparison)
+    return ComparisonViews(pinned, current, comparison, *plots)

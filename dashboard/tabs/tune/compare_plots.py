@@ -49,14 +49,14 @@ def flows(comparison: Comparison) -> hv.Overlay:
     )
     across, down = table["second"].max(), table["first"].max()
     tooltips = [("pinned cluster", "@first"), ("cluster now", "@second"), ("items", "@count")]
-    cells = hv.Rectangles(
+    tiles = hv.Rectangles(
         table, ["left", "bottom", "right", "top"], ["first", "second", "count", "colour", "opacity"]
     )
     figures = hv.Labels(
         table if max(across, down) <= MOST_LABELS else table[:0], ["second", "first"], "count"
     )
     return (
-        cells.opts(color="colour", alpha="opacity", line_width=0, hover_tooltips=tooltips, **PLAIN)
+        tiles.opts(color="colour", alpha="opacity", line_width=0, hover_tooltips=tooltips, **PLAIN)
         * figures.opts(text_color="#fff", text_font_size="12px", text_font_style="bold", **PLAIN)
     ).opts(
         xlabel="Cluster now",

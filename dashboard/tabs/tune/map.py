@@ -18,14 +18,14 @@ AGREEMENT = interp_palette(("#ee8a76", "#f5b98c", "#f3e3b8", "#cfe3ea", "#86bdea
 TEXT = "#16202b"
 
 
-class Map:
+class SensitivityMap:
     """The first varied setting runs across, and the second up."""
 
     def __init__(self, clicked: Callable[[int], None]) -> None:
         self.figure = plot = style.canvas("map")
         self._clicked = clicked
         self._x = self._y = np.empty(0)
-        self._tiles = style.source("x", "y", "cell", "ari", "clusters", "index", "verdict")
+        self._tiles = style.source("x", "y", "settings", "ari", "clusters", "index", "verdict")
         self._here = style.source("x", "y")
         shading = LinearColorMapper(palette=AGREEMENT, low=0, high=1, nan_color="#7f8b9928")
         size: dict[str, Any] = {"width": 0.96, "height": 0.94, "border_radius": 4}
@@ -42,7 +42,7 @@ class Map:
             **centred,
         )
         plot.text(source=self._tiles, text="index", y_offset=9, text_font_size="11px", **centred)
-        tooltips = [("settings", "@cell"), ("verdict", "@verdict")]
+        tooltips = [("settings", "@settings"), ("verdict", "@verdict")]
         plot.add_tools(HoverTool(renderers=[tiles], tooltips=tooltips))
         bar = ColorBar(
             color_mapper=shading, width=8, title="ARI to the current result", background_fill_alpha=0
@@ -51,7 +51,7 @@ class Map:
         plot.grid.visible = False
         plot.on_event(Tap, self._tap)
 
-    def lay_out(self, vary: dict[str, list[Any]], cells: list[dict[str, Any]]) -> None:
+    def lay_out(self, vary: dict[str, list[Any]], combinations: list[dict[str, Any]]) -> None:
         (across, xs), (up, ys) = [*vary.items(), ("", [""])][:2]
         for axis, bounds, values in zip(
             self.figure.axis, (self.figure.x_range, self.figure.y_range), (xs, ys), strict=True
@@ -61,17 +61,17 @@ class Map:
             # A lone row is kept from filling the height.
             style.span(bounds, -0.5, (len(values) if len(values) > 1 else 2) - 0.5)
         style.label_axes(self.figure, label(across), up and label(up))
-        self._x, self._y = np.divmod(np.arange(len(cells), dtype=float), len(ys))
-        self._names = list(map(in_words, cells))
+        self._x, self._y = np.divmod(np.arange(len(combinations), dtype=float), len(ys))
+        self._names = list(map(in_words, combinations))
 
     def draw(self, table: pd.DataFrame, verdicts: list[str], here: np.ndarray) -> None:
-        """`table` is the sweep's. `here` marks the cell that has the run's settings, if any does."""
+        """`table` is the sweep's. `here` marks the tile that has the run's settings, if any does."""
         doubts = np.where(table["verdict"] == "converged", "", "?")
         style.send(
             self._tiles,
             x=self._x,
             y=self._y,
-            cell=self._names,
+            settings=self._names,
             ari=table["ari"].to_numpy(float),
             clusters=[
                 "" if pd.isna(k) else f"{k}{doubt}"
@@ -83,5 +83,5 @@ class Map:
         style.send(self._here, x=self._x[here], y=self._y[here])
 
     def _tap(self, event: Any) -> None:
-        for cell in np.flatnonzero((self._x == round(event.x)) & (self._y == round(event.y))):
-            self._clicked(int(cell))
+        for tile in np.flatnonzero((self._x == round(event.x)) & (self._y == round(event.y))):
+            self._clicked(int(tile))

@@ -1,7 +1,9 @@
 """What the Tune tab's views share."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,10 +11,12 @@ import panel as pn
 import panel_material_ui as pmui
 from bokeh.models import Plot, Row
 
-from dashboard.app.background import Background
+from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session
+from dashboard.components.private_hooks import prompt_text_input
 from dashboard.components.theme import Card, markup, read_only_table, text
 from dashboard.plots.scene import Scene
+from sampler.formats.choices import counted
 from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings
 from sampler.tuning.comparison import Outcome
@@ -27,6 +31,8 @@ COMPACT = """.tabulator .empty { display: none !important; }
 .tabulator .tabulator-placeholder-contents { font: inherit !important; color: #7f8b99 !important; }"""
 """Panel ends each row with an empty cell, which wraps and makes the row taller."""
 MOVED = "#e5535f"
+OUTCOME_SECONDS = 2
+"""The least time between two point estimates while the chains run."""
 
 
 class View(ABC):
@@ -41,17 +47,24 @@ class View(ABC):
 
     @abstractmethod
     def forget(self) -> None:
-        """The data or the browser tab have gone: end any work, and touch no widget."""
+        """End any work, because the data have changed or the page has closed. It must change no widget."""
 
     def _now(self) -> Snapshot:
         assert self._session.run is not None, "a view is built from a run's first frame"
         return self._session.run.snapshot()
 
-    def _current(self, snapshot: Snapshot) -> Outcome | None:
-        """The latest result of the run under its present settings."""
-        return self._outcomes.recent(snapshot) if len(snapshot.kept(1)[0]) else None
+    def _current(self, snapshot: Snapshot, exact: bool = False) -> Outcome | None:
+        """The latest result under the run's settings. Unless `exact`, it may lack the newest draws."""
+        if not len(snapshot.kept(1)[0]):
+            return None
+        return self._outcomes.poll(
+            DrawsKey.of(snapshot),
+            partial(Outcome.of, self._session.result(snapshot)),
+            interval=OUTCOME_SECONDS if snapshot.status == "running" else 0,
+            accept=operator.eq if exact else DrawsKey.precedes,
+        )
 
-    def _hurry(self) -> None:
+    def _run_flat_out(self) -> None:
         """An example's watching pace would make each comparison take half a minute."""
         self._session.pace = None
 
@@ -104,14 +117,12 @@ def button(label: str, act: Callable[[object], Any], **options: Any) -> pmui.But
 
 
 def box(label: str, **options: Any) -> pmui.TextInput:
-    """Read its `value_input`. Panel holds changes back for a moment, so a quick click could overtake them."""
-    widget = pmui.TextInput(label=label, **FIELD, **options)
-    widget._priority_changes = ["value_input"]  # type: ignore[misc]
-    return widget
+    """Read its `value_input`, which is up to date even if a button is clicked straight after typing."""
+    return prompt_text_input(label=label, **FIELD, **options)
 
 
 def guide(title: str, *steps: str) -> Card:
-    """Stands where a view's plots will be."""
+    """Numbered instructions, shown until a view has something to plot."""
     items = "<li style='margin-bottom: 8px'>{}</li>" * len(steps)
     return Card(title, text(f'<ol class="summary" style="margin: 0; max-width: 720px">{items}</ol>', *steps))
 
@@ -124,6 +135,11 @@ def pane(plot: Plot) -> pn.pane.Bokeh:
 
 def label(name: str) -> str:
     return str(Settings.param[name].label)
+
+
+def cluster_range(low: int, high: int) -> str:
+    most = counted(high, "cluster")
+    return f"{low} to {most}" if low < high else most
 
 
 def in_words(settings: dict[str, Any]) -> str:

@@ -1,6 +1,5 @@
 """What the prior expects before it has seen the data, and a way to say what it should."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,11 +10,11 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
+from dashboard.components.private_hooks import changing_menu
 from dashboard.components.theme import Card
-from dashboard.components.widgets import changing_menu
 from dashboard.plots.plane import Plane, between
 from dashboard.plots.scene import Scene
-from dashboard.tabs.tune.parts import FIELD, Sentence, View, box, button, pane
+from dashboard.tabs.tune.parts import FIELD, Sentence, View, box, button, cluster_range, pane
 from dashboard.tabs.tune.prior_plots import CountPrior, PriorDraws
 from sampler.errors import InputError
 from sampler.formats.choices import counted
@@ -35,6 +34,7 @@ class PriorView(View):
         self._drawn: tuple = ()
         self._counted: tuple = ()
         self._seed = 0
+        self._solving: Background[dict[str, float]] = Background()
 
         self._fewest = box("From", value="3", width=64)
         self._most = box("To", value="8", width=64)
@@ -95,25 +95,27 @@ class PriorView(View):
         )
         asked = between(np.arange(1, len(probabilities) + 1), fewest, most)
         yours = f"It gives your {fewest:g} to {most:g} a probability of {probabilities[asked].sum():.0%}"
-        limit = "; K varies even with α all but fixed" * (target.settings.alpha_shape >= prior.SHAPES[1])
+        if target.settings.alpha_shape >= prior.SHAPES[1]:
+            yours += "; K varies even with α all but fixed"
         self._counts.draw(probabilities, low, high, reach)
         self._expected.say(
             "Among {}, this prior expects <b>{}</b>, with probability {}{}. {}",
             counted(len(target.data.ids), "item"),
-            f"{low} to " * (low < high) + counted(high, "cluster"),
+            cluster_range(low, high),
             f"{probabilities[low - 1 : high].sum():.0%}",
-            ", but its long tail lets the data find many more" * (reach > 5 * high),
-            f"{yours}{limit}." * (1 <= fewest <= most and (low, high) != (fewest, most)),
+            ", but its long tail lets the data find many more" if reach > 5 * high else "",
+            f"{yours}." if 1 <= fewest <= most and (low, high) != (fewest, most) else "",
         )
 
     def _draw_clusters(self, target: Target, plane: Plane, scale: np.ndarray) -> None:
         centres, spreads = (scale * each for each in prior.draw_clusters(target, DRAWN, self._seed))
         beyond = self._draws.draw(plane, centres, spreads, target.limits)
-        unseen = f" {beyond} of their centres {'is' if beyond == 1 else 'are'} out of view." * bool(beyond)
-        stacked = " Their heights mean nothing." * (plane.up is None)
-        self._card.explain(
-            f"{DRAWN} clusters from the prior, at 2 SD, over the data (grey).{stacked}{unseen}"
-        )
+        caption = f"{DRAWN} clusters from the prior, at 2 SD, over the data (grey)."
+        if plane.up is None:
+            caption += " Their heights mean nothing."
+        if beyond:
+            caption += f" {beyond} of their centres {'is' if beyond == 1 else 'are'} out of view."
+        self._card.explain(caption)
         self._width_row.visible = isinstance(target, GaussianTarget)
         if isinstance(target, GaussianTarget):
             width = f"{float(f'{prior.cluster_width(target, plane.across):.2g}'):g}"
@@ -133,22 +135,22 @@ class PriorView(View):
         self._seed += 1
 
     async def _expect_clusters(self, _: object) -> None:
-        await self._adopt(prior.expect_clusters, self._fewest, self._most)
+        await self._solve_and_apply(prior.expect_clusters, self._fewest, self._most)
 
     async def _expect_width(self, _: object) -> None:
-        await self._adopt(partial(prior.expect_width, along=self._across.value), self._width)
+        await self._solve_and_apply(partial(prior.expect_width, along=self._across.value), self._width)
 
-    async def _adopt(self, solve: Callable[..., dict[str, float]], *boxes: pmui.TextInput) -> None:
-        session, now, wishes = self._session, self._now(), list(map(_number, boxes))
-        if None in wishes:
-            session.problem = f"Type a number under “{boxes[wishes.index(None)].label}”."
+    async def _solve_and_apply(self, solve: Callable[..., dict[str, float]], *boxes: pmui.TextInput) -> None:
+        session, now, numbers = self._session, self._now(), list(map(_number, boxes))
+        if None in numbers:
+            session.problem = f"Type a number under “{boxes[numbers.index(None)].label}”."
             return
         try:
-            found = await asyncio.to_thread(solve, now.data, *wishes, **now.settings.as_dict())
+            found = await self._solving.run(partial(solve, now.data, *numbers, **now.settings.as_dict()))
         except InputError as error:
             session.problem = str(error)
         else:
-            if self._now().data is now.data:
+            if found is not None and self._now().data is now.data:
                 session.change(**found)
 
 

@@ -10,7 +10,6 @@ from dashboard.tabs.tune.compare import CompareView
 from dashboard.tabs.tune.parts import View
 from dashboard.tabs.tune.prior import PriorView
 from dashboard.tabs.tune.sensitivity import SensitivityView
-from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
 from sampler.tuning.comparison import Outcome
 
@@ -25,7 +24,7 @@ class TuneTab(pn.viewable.Viewer):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.shown = session, False
-        self._outcomes = Background(lambda snapshot: Outcome.of(Result(snapshot)), rest=2)
+        self._outcomes: Background[Outcome] = Background()
         self._scene: Scene | None = None
         self._views: dict[str, View] = {}
         self._layout = pn.Column(sizing_mode="stretch_both")

@@ -28,16 +28,20 @@ def test_cell_fractions_from_the_plot_to_a_reopened_run(visit, url, tmp_path):
     assert "--example aneuploid-tumour --iterations 300" in page.evaluate("navigator.clipboard.readText()")
     with zipfile.ZipFile(dashboard.download("Everything")) as archive:
         assert {"report.html", "pairtree.ssm", "pyclone_results.tsv", "trace.nc"} < set(archive.namelist())
+        assignments = archive.read("assignments.tsv")
 
     (tmp_path / "mine.dpscope").write_bytes(dashboard.download("Saved run").read_bytes())
     page.locator("input[type=file]").first.set_input_files(tmp_path / "mine.dpscope")
     expect(page.get_by_text("Saved run mine.dpscope")).to_be_visible()
     expect(dashboard.field("state")).to_have_text("Finished")
+    # The old run looks the same as the reopened one, so wait for the script that names the saved run.
+    expect(page.locator("details.script pre").first).to_contain_text("run.dpscope --restart")
+    expect(page.get_by_text("6 clusters", exact=True)).to_be_visible()
+    assert dashboard.download("Assignments").read_bytes() == assignments
+
     dashboard.set("Iterations", 301)
     dashboard.press("Run")
     expect(dashboard.field("iteration")).to_have_text("301 of 301")
-    expect(page.get_by_text("6 clusters", exact=True)).to_be_visible()
-    assert len(dashboard.download("Assignments").read_text().splitlines()) == 601
 
 
 def test_the_report_opens_offline_and_names_stay_text(browser, tmp_path):

@@ -7,7 +7,7 @@ from dashboard.app.session import PACES, Session
 from dashboard.components.theme import heading
 
 
-class Transport(pn.viewable.Viewer):
+class RunControls(pn.viewable.Viewer):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -1,4 +1,4 @@
-"""What can be taken away from the page: files of the result, and a script that makes it again."""
+"""Buttons that download a result's files, and scripts that repeat its run."""
 
 import asyncio
 import io
@@ -16,6 +16,7 @@ from sampler.formats.write.tsv import to_tsv
 from sampler.result import Result
 from sampler.settings import Settings
 
+REPORT = "report.html"
 SCRIPT = (
     '<details class="script" name="script"><summary onclick="navigator.clipboard?.writeText('
     "this.parentNode.querySelector('pre').textContent)\">Copy as {}</summary>"
@@ -30,24 +31,23 @@ def _report(result: Result) -> str:
 
 
 def _everything(result: Result) -> bytes:
-    return results.zip_of(
-        results.files(result, exports.possible(result.data), {"report.html": _report(result)})
-    )
+    return results.zip_of(results.files(result, exports.possible(result.data), {REPORT: _report(result)}))
 
 
 DOWNLOADS: dict[str, tuple[str, Callable[[Result], str | bytes]]] = {
     "Assignments": ("assignments.tsv", lambda result: to_tsv(result.assignments)),
     "Clusters": ("clusters.tsv", lambda result: to_tsv(result.clusters)),
-    "Report": ("report.html", _report),
+    "Report": (REPORT, _report),
     "Saved run": (results.SAVED_RUN, lambda result: saved.to_bytes(result.snapshot)),
     "Everything": ("dpscope-results.zip", _everything),
 }
 
 
-class Takeaway(pn.viewable.Viewer):
+class Downloads(pn.viewable.Viewer):
     def __init__(self) -> None:
         super().__init__()
         self._result: Result | None = None
+        self._scripted: tuple = ()  # the source and settings that the scripts were written for
         self._buttons = [self._button(label, *download) for label, download in DOWNLOADS.items()]
         self._scripts = text(margin=(4, 8), align="center")
 
@@ -58,6 +58,11 @@ class Takeaway(pn.viewable.Viewer):
         self._result = result or self._result  # A click may be on its way as the buttons are disabled.
         for button in self._buttons:
             button.disabled = result is None
+        if (scripted := (source, asked.as_dict())) != self._scripted:
+            self._scripted = scripted
+            self._write_scripts(source, asked)
+
+    def _write_scripts(self, source: Source, asked: Settings) -> None:
         made = {"command": scripts.command(source, asked), "Python": scripts.python(source, asked)}
         parts = (markup(SCRIPT, kind, scripts.advice(source), script) for kind, script in made.items())
         self._scripts.object = f'<div class="scripts">{"".join(parts)}</div>'

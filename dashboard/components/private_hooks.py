@@ -1,0 +1,77 @@
+"""Every use of a private part of Panel, Bokeh or panel-material-ui.
+
+An upgrade may remove any of them without notice, so tests/dashboard/test_private_hooks.py exercises each.
+"""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import panel as pn
+import panel_material_ui as pmui
+from bokeh.server.session import ServerSession
+
+Component = TypeVar("Component", bound=type[pn.reactive.Reactive])
+
+TABLE_THEME = "simple"
+
+
+def changing_menu(**options: Any) -> pmui.Select:
+    """A menu whose options follow the data. The browser may still report an old one, which is ignored."""
+    menu = pmui.Select(**options)
+    receive = menu._process_property_change
+
+    def receive_current(properties: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return receive(properties)
+        except ValueError:
+            return {}
+
+    menu._process_property_change = receive_current  # type: ignore[method-assign, assignment]
+    return menu
+
+
+def prompt_text_input(**options: Any) -> pmui.TextInput:
+    """A text box whose `value_input` skips Panel's short delay, which a click on a button could overtake."""
+    widget = pmui.TextInput(**options)
+    widget._priority_changes = ["value_input"]  # type: ignore[misc]
+    return widget
+
+
+def never_busy(*names: str) -> Callable[[Component], Component]:
+    """Keep changes of these parameters from setting the busy flag, which renders the whole page again."""
+
+    def decorate(component: Component) -> Component:
+        component._busy__ignore = list(names)
+        return component
+
+    return decorate
+
+
+def table_stylesheet() -> str:
+    """The address of the tables' stylesheet, which must be in the page from the start.
+
+    The Material theme restyles a table as it arrives, and the browser reports the table's stylesheets back.
+    It sends a copy of any that came in the same message, and Bokeh warns that the "reference is already
+    known". Panel shares one stylesheet model for each address, so one that came earlier is only referred to.
+    """
+    return pn.widgets.Tabulator()._get_theme(TABLE_THEME)
+
+
+def collect_failed_writes(session: ServerSession) -> None:
+    """Look at the outcome of every write to this session's browser.
+
+    Panel sends a message as several writes. If the tab has closed, the first returns a failed future and the
+    second raises, so Panel never awaits the first, and asyncio logs it as an error that nobody handled.
+    """
+    for connection in session._subscribed_connections:
+        websocket: Any = connection._socket.ws_connection
+        if websocket is not None:
+            websocket.write_message = partial(_write_and_collect, websocket.write_message)
+
+
+def _write_and_collect(write: Callable[..., asyncio.Future], *message: Any, **options: Any) -> asyncio.Future:
+    future = write(*message, **options)
+    future.add_done_callback(lambda _: future.cancelled() or future.exception())
+    return future

@@ -1,0 +1,112 @@
+"""Each test fails if an upgrade removes a private hook, or changes what it does."""
+
+import asyncio
+import gc
+import logging
+import runpy
+import socket
+import warnings
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
+
+import panel as pn
+import pytest
+from bokeh.document import Document
+from bokeh.models import ImportedStyleSheet
+from bokeh.protocol import Protocol
+from bokeh.server.connection import ServerConnection
+from bokeh.server.session import ServerSession
+from bokeh.server.views.ws import WSHandler
+from panel.io.document import dispatch_tornado
+from panel.io.state import set_curdoc
+from tornado.ioloop import IOLoop
+from tornado.iostream import IOStream
+from tornado.websocket import WebSocketClosedError, WebSocketProtocol13, _WebSocketParams
+
+import dashboard
+from dashboard.components import private_hooks
+from dashboard.components.theme import read_only_table
+from dashboard.components.widgets import BrowserWindow, StatusLine
+from tests.dashboard.test_controls import in_own_loop
+
+
+def test_a_late_report_of_an_option_that_has_gone_is_ignored():
+    menu = private_hooks.changing_menu(options={"first": 1, "second": 2})
+    menu._process_events({"value": "gone"})
+    assert menu.value == 1
+    menu._process_events({"value": "second"})
+    assert menu.value == 2
+
+
+def test_typing_reaches_the_server_without_the_usual_delay(monkeypatch):
+    at_once, delayed = [], []
+    monkeypatch.setattr(type(pn.state), "execute", lambda _, callback, schedule: at_once.append(callback))
+    monkeypatch.setattr(Document, "session_context", True)
+    monkeypatch.setattr(Document, "add_timeout_callback", lambda _, callback, wait: delayed.append(callback))
+    private_hooks.prompt_text_input()._server_change(Document(), "", None, "value_input", "", "3")
+    assert (len(at_once), len(delayed)) == (1, 0)
+
+
+def test_the_report_of_a_painted_frame_does_not_make_the_page_busy():
+    status, busy = StatusLine(), []
+    status.param.watch(lambda _: busy.append(pn.state.busy), ["painted", "width"])
+    status._process_events({"painted": 1})
+    status._process_events({"width": 10})
+    assert busy == [False, True]
+
+
+def test_a_table_brings_no_stylesheet_that_the_page_lacks():
+    def stylesheets(component):
+        return set(component.get_root(document).select({"type": ImportedStyleSheet}))
+
+    document = Document()
+    with set_curdoc(document):
+        at_the_start = stylesheets(BrowserWindow(stylesheets=[private_hooks.table_stylesheet()]))
+        of_a_table = stylesheets(read_only_table())
+    assert any("tabulator" in sheet.url for sheet in of_a_table)
+    assert of_a_table <= at_the_start
+
+
+@pytest.mark.parametrize(("collected", "errors"), [(True, 0), (False, 1)])
+def test_a_write_to_a_closed_tab_leaves_no_unhandled_error(collected, errors):
+    """If the case without the hook stops giving an error, Panel has mended the fault and the hook can go."""
+
+    async def write_to_a_closed_tab():
+        unhandled = []
+        asyncio.get_running_loop().set_exception_handler(lambda _, context: unhandled.append(context))
+        ours, theirs = socket.socketpair()
+        theirs.close()
+        handler = WSHandler.__new__(WSHandler)
+        handler.ws_connection = WebSocketProtocol13(SimpleNamespace(), False, _WebSocketParams())
+        handler.ws_connection.stream = IOStream(ours)
+        session = ServerSession("test", Document(), io_loop=IOLoop.current())
+        connection = ServerConnection(Protocol(), handler, None, session)
+        if collected:
+            private_hooks.collect_failed_writes(session)
+        with pytest.raises(WebSocketClosedError):
+            dispatch_tornado(connection, msg=Protocol().create("ACK"))
+        await asyncio.sleep(0.01)
+        gc.collect()
+        return unhandled
+
+    assert len(in_own_loop(write_to_a_closed_tab())) == errors
+
+
+def test_importing_the_dashboard_installs_no_filter():
+    def log_filters():
+        loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+        owners = [*loggers, *(handler for each in loggers for handler in getattr(each, "handlers", ()))]
+        return [each for owner in owners for each in getattr(owner, "filters", ())]
+
+    root = Path(dashboard.__file__).parent
+    files = [file for file in root.rglob("*.py") if file != root / "main.py"]
+    # Other libraries add filters of their own, so they are imported first and only our files are run again.
+    for file in files:
+        import_module(".".join(file.relative_to(root.parent).with_suffix("").parts))
+    before = log_filters()
+    with warnings.catch_warnings():
+        warnings.resetwarnings()
+        for file in files:
+            runpy.run_path(str(file))
+            assert (warnings.filters, log_filters()) == ([], before), file
