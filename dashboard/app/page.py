@@ -11,8 +11,8 @@ from bokeh.io import curdoc
 from dashboard.app import address
 from dashboard.app.frames import STARTING, FollowingTab, FrameLoop
 from dashboard.app.session import Session, Source
-from dashboard.components.private_hooks import collect_failed_writes, table_stylesheet
-from dashboard.components.theme import ASSETS, PAGE_STYLE, THEME, markup, text
+from dashboard.components.private_hooks import collect_failed_writes
+from dashboard.components.theme import ASSETS, PAGE_STYLE, THEME, markup, table_stylesheets, text
 from dashboard.components.widgets import BrowserWindow, StatusLine
 from dashboard.sidebar.chooser import DataChooser
 from dashboard.sidebar.expression import ExpressionBox
@@ -47,7 +47,6 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
         key=live.legend.param.key,
         width=0,
         margin=0,
-        stylesheets=[table_stylesheet()],
     )
     arguments, document = pn.state.session_args, curdoc()
 
@@ -80,7 +79,7 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
         logo=ASSETS / "logo.svg",
         favicon=ASSETS / "logo.svg",
         site_url="",
-        header=[status, window],
+        header=[status, window, table_stylesheets()],
         sidebar=[sidebar],
         main=[_problem(session), _tabs(session, live, guide, others)],
         sidebar_width=316,

@@ -29,4 +29,7 @@ def serve(source: Source | None, settings: Settings, port: int, show: bool) -> N
         port=port,
         websocket_origin=origins,
         show=show,
+        # The page keeps its own address. Panel's tracking of it would empty the cache of stylesheets
+        # on which `theme.table_stylesheets` relies.
+        location=False,
     )

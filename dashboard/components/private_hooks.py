@@ -14,8 +14,6 @@ from bokeh.server.session import ServerSession
 
 Component = TypeVar("Component", bound=type[pn.reactive.Reactive])
 
-TABLE_THEME = "simple"
-
 
 def changing_menu(**options: Any) -> pmui.Select:
     """A menu whose options follow the data. The browser may still report an old one, which is ignored."""
@@ -47,16 +45,6 @@ def never_busy(*names: str) -> Callable[[Component], Component]:
         return component
 
     return decorate
-
-
-def table_stylesheet() -> str:
-    """The address of the tables' stylesheet, which must be in the page from the start.
-
-    The Material theme restyles a table as it arrives, and the browser reports the table's stylesheets back.
-    It sends a copy of any that came in the same message, and Bokeh warns that the "reference is already
-    known". Panel shares one stylesheet model for each address, so one that came earlier is only referred to.
-    """
-    return pn.widgets.Tabulator()._get_theme(TABLE_THEME)
 
 
 def collect_failed_writes(session: ServerSession) -> None:

@@ -8,8 +8,6 @@ from typing import Any
 
 import panel as pn
 
-from dashboard.components.private_hooks import TABLE_THEME
-
 ASSETS = Path(str(files("dpscope_assets")))
 CSS = (ASSETS / "page.css").read_text(encoding="utf-8")
 TABLE_CSS = (ASSETS / "table.css").read_text(encoding="utf-8")
@@ -62,10 +60,20 @@ def read_only_table(*value: Any, css: Sequence[str] = (), **options: Any) -> pn.
         selectable=False,
         show_index=False,
         stylesheets=[TABLE_CSS, *css],
-        theme=TABLE_THEME,
+        theme="simple",
         sizing_mode="stretch_both",
         **options,
     )
+
+
+def table_stylesheets() -> pn.widgets.Tabulator:
+    """An empty, hidden table, which puts the tables' stylesheets in the page from the start.
+
+    The Material theme restyles a table as it arrives, and the browser reports the table's stylesheets back.
+    It sends a copy of any that came in the same message, and Bokeh warns "reference already known".
+    Panel shares one model for each stylesheet, so those that came earlier are only referred to.
+    """
+    return read_only_table(visible=False)
 
 
 class Card(pn.Column):

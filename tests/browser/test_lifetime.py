@@ -64,6 +64,10 @@ def test_the_command_serves_files_on_loopback_until_ctrl_c(visit, serving, tmp_p
         dashboard = visit(url)
         assert dashboard.column("hypercube", "name") == ["m1", "m2", "m3"]
         assert {each.laddr.ip for each in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
+        # The first table must not make the server log a warning about its stylesheets.
+        dashboard.pause()
+        dashboard.page.get_by_role("tab", name="Results").click()
+        expect(dashboard.page.get_by_text("Each item's cluster")).to_be_visible()
         dashboard.page.close()
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=120) == 0

@@ -13,21 +13,18 @@ from types import SimpleNamespace
 import panel as pn
 import pytest
 from bokeh.document import Document
-from bokeh.models import ImportedStyleSheet
 from bokeh.protocol import Protocol
 from bokeh.server.connection import ServerConnection
 from bokeh.server.session import ServerSession
 from bokeh.server.views.ws import WSHandler
 from panel.io.document import dispatch_tornado
-from panel.io.state import set_curdoc
 from tornado.ioloop import IOLoop
 from tornado.iostream import IOStream
 from tornado.websocket import WebSocketClosedError, WebSocketProtocol13, _WebSocketParams
 
 import dashboard
 from dashboard.components import private_hooks
-from dashboard.components.theme import read_only_table
-from dashboard.components.widgets import BrowserWindow, StatusLine
+from dashboard.components.widgets import StatusLine
 from tests.dashboard.test_controls import in_own_loop
 
 
@@ -40,11 +37,11 @@ def test_a_late_report_of_an_option_that_has_gone_is_ignored():
 
 
 def test_typing_reaches_the_server_without_the_usual_delay(monkeypatch):
-    at_once, delayed = [], []
+    box, at_once, delayed = private_hooks.prompt_text_input(), [], []
     monkeypatch.setattr(type(pn.state), "execute", lambda _, callback, schedule: at_once.append(callback))
     monkeypatch.setattr(Document, "session_context", True)
     monkeypatch.setattr(Document, "add_timeout_callback", lambda _, callback, wait: delayed.append(callback))
-    private_hooks.prompt_text_input()._server_change(Document(), "", None, "value_input", "", "3")
+    box._server_change(Document(), "", None, "value_input", "", "3")
     assert (len(at_once), len(delayed)) == (1, 0)
 
 
@@ -54,18 +51,6 @@ def test_the_report_of_a_painted_frame_does_not_make_the_page_busy():
     status._process_events({"painted": 1})
     status._process_events({"width": 10})
     assert busy == [False, True]
-
-
-def test_a_table_brings_no_stylesheet_that_the_page_lacks():
-    def stylesheets(component):
-        return set(component.get_root(document).select({"type": ImportedStyleSheet}))
-
-    document = Document()
-    with set_curdoc(document):
-        at_the_start = stylesheets(BrowserWindow(stylesheets=[private_hooks.table_stylesheet()]))
-        of_a_table = stylesheets(read_only_table())
-    assert any("tabulator" in sheet.url for sheet in of_a_table)
-    assert of_a_table <= at_the_start
 
 
 @pytest.mark.parametrize(("collected", "errors"), [(True, 0), (False, 1)])
