@@ -10,9 +10,22 @@ export function render({model}) {
     document.documentElement.style.setProperty("--type", model.type_scale)
     document.documentElement.style.setProperty("--captions", model.type_scale > 1 ? "none" : "block")
   })
+  markServerModelsAsKnown(Bokeh.documents[0])
   document.addEventListener("click", (event) => {
     const button = event.composedPath().find((node) => node.dataset?.saves)
     if (button) save(button, button.dataset.keyed ? model.key : [])
+  })
+}
+
+// BokehJS counts a model from the server as its own new one until it next makes a patch. A click on a button that
+// has just arrived would send a copy of the button, and the server would warn "reference already known".
+// Making an empty patch, which is never sent, ends that.
+function markServerModelsAsKnown(doc) {
+  let queued = false
+  doc.on_change((event) => {
+    if (event.sync || queued) return
+    queued = true
+    queueMicrotask(() => { queued = false; doc.create_json_patch([]) })
   })
 }
 
