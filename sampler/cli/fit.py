@@ -99,7 +99,9 @@ def fit(
         click.echo(_summary(result))
         extra = label_files(known, result)
         if report:
-            extra[results.REPORT] = import_module("dashboard.report").report(result)
+            from dashboard.export.report import report as html_report
+
+            extra[results.REPORT] = html_report(result)
         folder.write_files(output, results.files(result, export, extra), force=True, stale=stale)
         click.echo(f"Results are in {output}")
 

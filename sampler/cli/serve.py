@@ -21,7 +21,7 @@ def serve(files: tuple[str, ...], port: int, no_browser: bool, **options: Any) -
     reading = take_input_options(options)
     settings, source = Settings().replace(**options), None
     if files or reading:
-        from dashboard.session import Source
+        from dashboard.app.session import Source
         from sampler.formats.reading import read
         from sampler.selection import propose
 
@@ -34,6 +34,6 @@ def serve(files: tuple[str, ...], port: int, no_browser: bool, **options: Any) -
             propose(data, settings)
             source = Source(data, "From the command line", files=files, choices=reading)
 
-    from dashboard import server
+    from dashboard.app import server
 
     server.serve(source, settings, port, not no_browser)

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from dashboard.form import SettingsForm
-from dashboard.session import Session, Source
-from dashboard.theme import markup
+from dashboard.app.session import Session, Source
+from dashboard.components.theme import markup
+from dashboard.sidebar.form import SettingsForm
 from sampler import Measurements, Settings
 from sampler.formats.saved import to_bytes
 from sampler.formats.text.source import Upload
@@ -53,6 +53,18 @@ def test_a_refused_value_is_explained_and_undone(session):
     widgets["kappa0"].value = -1
     assert "kappa0 must be" in session.problem
     assert widgets["kappa0"].value == 0.5
+
+
+def test_typed_text_becomes_a_number_or_goes_back(session):
+    typed = SettingsForm(session).widgets["overdispersion"]
+    load_example(session, "tumour")
+    typed.value = "200"
+    assert session.settings.overdispersion == 200
+    typed.value = "plenty"
+    assert "overdispersion must be" in session.problem
+    assert float(typed.value) == 200
+    typed.value = " "
+    assert (typed.value, session.problem) == ("auto", "")
 
 
 def test_settings_survive_a_variant_of_the_example_but_not_other_data(session):

@@ -1,0 +1,45 @@
+"""What Panel lacks: a number box with a log slider, the status line, and access to the browser's window."""
+
+from typing import ClassVar
+
+import param
+from panel.custom import JSComponent
+from panel.widgets import WidgetBase
+
+from dashboard.components.private_hooks import never_busy
+from dashboard.components.theme import ASSETS, CSS
+
+
+class SliderBox(JSComponent, WidgetBase):
+    """A number box beside a slider. An empty box is None, which stands for the default."""
+
+    value = param.Number(default=None)
+    hint = param.String()
+    span = param.Range(default=None, doc="The ends of the slider, if there is one. The box can go beyond.")
+    log = param.Boolean()
+    integer = param.Boolean()
+    disabled = param.Boolean()
+
+    _esm = (ASSETS / "slider_box.js").read_text(encoding="utf-8")
+    _stylesheets: ClassVar = [CSS]
+
+
+@never_busy("fields", "painted")
+class StatusLine(JSComponent):
+    """Progress and verdict. It also tells the server which frame the browser has painted."""
+
+    fields = param.Dict(default={}, doc="Its `frame` is the number to echo.")
+    painted = param.Integer()
+
+    _esm = (ASSETS / "status.js").read_text(encoding="utf-8")
+    _stylesheets: ClassVar = [CSS]
+
+
+class BrowserWindow(JSComponent):
+    """An invisible component that updates the address, scales the type, and saves cards as images."""
+
+    query = param.String(default=None)
+    type_scale = param.Number(default=1)
+    key = param.List(doc="The labels' key, to go under a saved plot of items.")
+
+    _esm = (ASSETS / "window.js").read_text(encoding="utf-8")
