@@ -145,9 +145,9 @@ def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None, failure: 
     elif failure:
         verdict, advice = "", f"The diagnostics failed, and will be tried again. {failure}"
     return {
-        "state": snapshot.status.replace("compiling", "preparing").capitalize(),
+        "state": "Preparing" if snapshot.preparing else snapshot.status.capitalize(),
         "iteration": f"{slowest.iteration:,} of {slowest.end:,}",
-        "progress": snapshot.progress,
+        "progress": snapshot.selection_progress if snapshot.status == "selecting" else snapshot.progress,
         "rate": f"{snapshot.rate:,.0f}" if snapshot.status == "running" else "–",
         "clusters": str(snapshot.chains[0].state.clusters),
         "verdict": verdict,

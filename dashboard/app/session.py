@@ -22,9 +22,10 @@ from sampler.simulate import EXAMPLES
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 400, 700, 1_000, 1_500, 3_000, None)
 """Iterations a second for each chain. None is flat out."""
 WATCHING_SECONDS = 30
-OPTIONS: dict[str | None, dict[str, float]] = {"three-clusters": {"uncertainty": 5, "noise": 4}}
+OPTIONS: dict[str | None, dict[str, float]] = {
+    "three-clusters": {name: EXAMPLES["three-clusters"].defaults[name] for name in ("uncertainty", "noise")}
+}
 """What the page lets one change in an example, with the defaults."""
-MOST_OPTION = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,6 @@ from sampler.formats.write.tsv import to_tsv
 from sampler.result import Result
 from sampler.settings import Settings
 
-REPORT = "report.html"
 SCRIPT = (
     '<details class="script" name="script"><summary onclick="navigator.clipboard?.writeText('
     "this.parentNode.querySelector('pre').textContent)\">Copy as {}</summary>"
@@ -31,13 +30,15 @@ def _report(result: Result) -> str:
 
 
 def _everything(result: Result) -> bytes:
-    return results.zip_of(results.files(result, exports.possible(result.data), {REPORT: _report(result)}))
+    return results.zip_of(
+        results.files(result, exports.possible(result.data), {results.REPORT: _report(result)})
+    )
 
 
 DOWNLOADS: dict[str, tuple[str, Callable[[Result], str | bytes]]] = {
     "Assignments": ("assignments.tsv", lambda result: to_tsv(result.assignments)),
     "Clusters": ("clusters.tsv", lambda result: to_tsv(result.clusters)),
-    "Report": (REPORT, _report),
+    "Report": (results.REPORT, _report),
     "Saved run": (results.SAVED_RUN, lambda result: saved.to_bytes(result.snapshot)),
     "Everything": ("dpscope-results.zip", _everything),
 }

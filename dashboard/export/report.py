@@ -14,6 +14,7 @@ from dashboard.plots import positions
 from dashboard.plots.run_plots import RunPlots
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import PALETTE
+from sampler.data import Counts
 from sampler.formats.reading import describe
 from sampler.formats.text.choices import counted
 from sampler.result import Result
@@ -46,7 +47,7 @@ def report(result: Result) -> str:
         lines.append(f"Changed at iteration {change.iterations[0]:,}: {values.describe(change.settings)}.")
     if not summary["complete"]:
         lines.append("The run was stopped before its end.")
-    if summary["positions"] != "Value":
+    if isinstance(result.data, Counts):
         lines.append(positions.NESTING)
     if len(items) > MOST_ROWS:
         lines.append(f"The table of items has {MOST_ROWS:,} rows, notes first. assignments.tsv has them all.")
@@ -114,6 +115,5 @@ def _at_the_estimate(result: Result) -> Snapshot:
     """The result's snapshot, with the point estimate in place of the first chain's current draw."""
     first, *others = result.snapshot.chains
     labels = (result.labels - 1).astype(np.uint8)
-    centres = np.median(result.relabelled.positions, axis=0)
-    state = replace(first.state, labels=labels, positions=centres, stick_weights=np.empty(0))
+    state = replace(first.state, labels=labels, positions=result.median_positions, stick_weights=np.empty(0))
     return replace(result.snapshot, chains=(replace(first, state=state), *others))

@@ -5,10 +5,11 @@ from functools import partial
 import panel as pn
 import panel_material_ui as pmui
 
-from dashboard.app.session import MOST_OPTION, OPTIONS, Session, Source
+from dashboard.app.session import OPTIONS, Session, Source
 from dashboard.components.theme import markup, text
 from dashboard.components.widgets import SliderBox
 from dashboard.sidebar.upload import UploadBox
+from sampler.errors import InputError
 from sampler.formats.reading import describe, sizes
 from sampler.simulate import EXAMPLES
 
@@ -49,8 +50,10 @@ class DataChooser(pn.viewable.Viewer):
         options = {name: self._options[name].value for name in OPTIONS.get(example, {})}
         if example == OWN or (source and (source.example, source.options) == (example, options)):
             return
-        if not all(value is not None and 0 < value <= MOST_OPTION for value in options.values()):
-            self._session.problem = f"U and N must be numbers above 0 and at most {MOST_OPTION:,}."
+        try:
+            EXAMPLES[example].parse_options({name: str(value) for name, value in options.items()})
+        except InputError as error:
+            self._session.problem = str(error)
             return
         await self._session.load(partial(Source.simulate, example, **options))
 

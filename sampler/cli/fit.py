@@ -155,7 +155,7 @@ def _follow(run: "Run", checkpoint_file: Path) -> None:
         while not run.wait(0.1):
             snapshot, now = run.snapshot(), time.monotonic()
             bar.set_description(snapshot.status, refresh=False)
-            bar.update(snapshot.progress - bar.n)
+            bar.update((snapshot.selection_progress or snapshot.progress) - bar.n)
             if snapshot.progress:
                 # The diagnostics need this slow import, so it is made while the chains run.
                 import_module("arviz_stats.base")

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from sampler.cli.options import Command, flag
+from sampler.cli.options import Command
 from sampler.formats.text.choices import SEXES
+from sampler.settings import option_name
 
 FILE = {"type": click.Path(), "metavar": "FILE"}
 NAME = {"metavar": "NAME"}
@@ -40,7 +41,7 @@ OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
 
 def input_options(command: Command) -> Command:
     for name, (kind, text) in reversed(OPTIONS.items()):
-        command = click.option(flag(name), help=text, **kind)(command)
+        command = click.option(option_name(name), help=text, **kind)(command)
     return command
 
 

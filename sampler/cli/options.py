@@ -8,7 +8,7 @@ import click
 import param
 
 from sampler.errors import InputError
-from sampler.settings import NumberOrWord, Settings, from_text
+from sampler.settings import NumberOrWord, Settings, from_text, option_name
 
 Command = Callable[..., None]
 
@@ -24,18 +24,14 @@ class NumberOrWordType(click.ParamType):
         return from_text(self._setting, str(value))
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def settings_options(command: Command) -> Command:
     """One option for each setting. Settings checks the bounds, for every front end alike."""
     for name in reversed(Settings().as_dict()):
         setting = Settings.param[name]
-        spelling = flag(name)
+        spelling = option_name(name)
         kind: Any = int if isinstance(setting, param.Integer) else float
         if isinstance(setting, param.Boolean):
-            spelling, kind = f"{spelling}/{flag('no_' + name)}", bool
+            spelling, kind = f"{spelling}/{option_name('no_' + name)}", bool
         elif isinstance(setting, param.Selector):
             kind = click.Choice(list(setting.objects))
         elif isinstance(setting, NumberOrWord):

@@ -49,7 +49,7 @@ def make_map(dashboard, server):
     began, used = time.perf_counter(), sum(server.cpu_times()[:2])
     dashboard.press("Make the map")
     dashboard.page.get_by_text(re.compile(r"Fitted \d+ of 49")).wait_for()
-    dashboard.page.get_by_text("Over 49 cells").wait_for()
+    dashboard.page.get_by_text("Over 49 combinations").wait_for()
     return time.perf_counter() - began, sum(server.cpu_times()[:2]) - used
 
 

@@ -8,7 +8,7 @@ import param
 import pytest
 
 from sampler import Counts, InputError, Measurements, Settings
-from sampler.cli.options import flag
+from sampler.settings import option_name
 
 PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
 COUNTS, MEASUREMENTS = Counts([1, 2], [9, 9]), Measurements([1, 2], [1, 1])
@@ -22,7 +22,7 @@ def current_page():
         ends = [int(end) if end >= 1 else end for end in getattr(setting, "bounds", ())]
         allowed = ", ".join([f"`{choice}`" for choice in choices] + (ends and ["{:,} to {:,}".format(*ends)]))
         shown = "automatic" if default is None else f"`{default}`"
-        rows.append(f"| `{name}` | `{flag(name)}` | {shown} | {allowed} | {setting.doc} |")
+        rows.append(f"| `{name}` | `{option_name(name)}` | {shown} | {allowed} | {setting.doc} |")
     table = "\n".join(rows) + "\n"
     page, found = re.subn(r"(?m)^\| Setting .*\n(\|.*\n)*", lambda _: table, PAGE.read_text("utf-8"))
     assert found == 1
