@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 import sampler
 from sampler import Settings, simulate
 from sampler.cli.main import main
-from sampler.cli.options import flag
+from sampler.settings import option_name
 
 FIT = ("fit", "alt.csv", "--depth", "depth.csv", "-o", "out")
 
@@ -56,7 +56,7 @@ def test_help_imports_nothing_heavy(command):
 
 def test_every_setting_is_an_option():
     words = dpscope("fit", "--help").output.split()
-    assert {flag(name) for name in Settings().as_dict()} <= set(words)
+    assert {option_name(name) for name in Settings().as_dict()} <= set(words)
 
 
 def test_no_arguments_serve_the_example(served):
