@@ -19,12 +19,15 @@ COPY_NUMBER_BOUNDS = {
 
 
 class CopyNumber(NamedTuple):
-    """What turns a cell fraction into a VAF. Each field is a number, one number a sample, or N x M."""
+    """What turns a cell fraction into a VAF. Each field is a number, one number a sample, or N x M.
+
+    A purity of None or NaN is not known, and is estimated from the reads.
+    """
 
     major: Any = 1
     minor: Any = 1
     normal: Any = 2
-    purity: Any = 1.0
+    purity: Any = None
     error_rate: Any = 0.001
 
 
@@ -112,6 +115,8 @@ class Counts(Data):
     """Variant reads and total depth of N mutations in M samples. A missing entry is depth 0.
 
     DataFrames are matched by their row and column names; `sources` names the two in error messages.
+    `haploid` marks the mutations at loci with one copy, such as a man's X, for use without copy number.
+    `chromosomes` has a name for each mutation, or "" where it is not known.
     """
 
     def __init__(
@@ -120,6 +125,8 @@ class Counts(Data):
         depth: Any,
         copy_number: CopyNumber | None = None,
         *,
+        haploid: Any = False,
+        chromosomes: Any = "",
         sources: Sequence[str] = ("alt", "depth"),
         roster: pd.Series | None = None,
         notes: Sequence[str] = (),
@@ -143,10 +150,29 @@ class Counts(Data):
         if not self.depth.any():
             raise InputError(f"{sources[1]} has no reads: every depth is 0 or empty. Check the file.")
         self.copy_number = copy_number and self._checked(copy_number, sources[0])
-        self._freeze(self.alt, self.depth, *(self.copy_number or ()))
+        self.haploid = self._per_item(haploid, "haploid", bool)
+        self.chromosomes = self._per_item(chromosomes, "chromosomes", str)
+        self._freeze(self.alt, self.depth, self.haploid, self.chromosomes, *(self.copy_number or ()))
+
+    def take(self, rows: np.ndarray) -> "Counts":
+        """These mutations alone, without their names."""
+        copy_number = self.copy_number and CopyNumber(*(field[rows] for field in self.copy_number))
+        return Counts(self.alt[rows], self.depth[rows], copy_number, haploid=self.haploid[rows])
+
+    @property
+    def purity(self) -> np.ndarray:
+        """Each sample's purity as it was given, or NaN."""
+        if self.copy_number is None:
+            return np.full(len(self.samples), np.nan)
+        return np.median(self.copy_number.purity, axis=0)
+
+    def _per_item(self, values: Any, name: str, kind: type) -> np.ndarray:
+        if np.shape(values) not in ((), (len(self.ids),)):
+            raise InputError(f"{name} must have one value for each of the {len(self.ids):,} mutations.")
+        return np.array(np.broadcast_to(np.asarray(values), len(self.ids)), kind)
 
     def _checked(self, given: CopyNumber, source: str) -> CopyNumber:
-        """Every field as N x M floats. Where there are no reads they take their defaults."""
+        """Every field as N x M floats. An entry without reads need not have a value."""
         fields = {}
         for name, value in given._asdict().items():
             if isinstance(value, pd.DataFrame):
@@ -160,9 +186,15 @@ class Counts(Data):
                     f"{name} must be a number, one number a sample, or a table of shape {self.shape}."
                 ) from error
             low, high = COPY_NUMBER_BOUNDS[name]
-            bad = ~((low <= entries) & (entries <= high)) & (self.depth > 0)
+            allowed = (low <= entries) & (entries <= high)
+            bad = ~allowed & (self.depth > 0) & ~(np.isnan(entries) & (name == "purity"))
             self._refuse(bad, source, entries, f"is given as {name}, which must be from {low:g} to {high:g}.")
-            fields[name] = np.where(self.depth > 0, entries, CopyNumber._field_defaults[name])
+            # Purity and errors are much alike within a sample, and copy number at a locus.
+            gaps = pd.DataFrame(np.where(allowed, entries, np.nan))
+            axis = 0 if name in ("purity", "error_rate") else 1
+            filled = gaps if allowed.all() else gaps.ffill(axis=axis).bfill(axis=axis)
+            default = CopyNumber._field_defaults[name]
+            fields[name] = np.array(filled if default is None else filled.fillna(default), order="C")
         return CopyNumber(**fields)
 
     @property

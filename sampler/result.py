@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
+from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.posterior.clusters import Relabelled, assignment_table, cluster_table, relabel
 from sampler.posterior.diagnostics import Diagnostics, diagnose
 from sampler.posterior.estimate import MAX_TREE_ITEMS, point_estimate
@@ -36,29 +37,34 @@ class Result:
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """The point estimate for `data.ids`. Cluster 1 is the largest."""
-        return point_estimate(self._pooled, self.settings.loss, self._psm if self._has_tree else None) + 1
+        """The point estimate for `data.ids`. Cluster 1 is the largest, and 0 stands for any background."""
+        return _from_one(self.estimate)
+
+    @cached_property
+    def estimate(self) -> np.ndarray:
+        """`labels` as the sampler has them: clusters count from 0, and each background has a label."""
+        return point_estimate(self._pooled, self.settings.loss, self._psm if self._has_tree else None)
 
     @cached_property
     def draws(self) -> np.ndarray:
         """Chain x kept draw x item. A label means nothing outside its own draw."""
-        return self._draws + 1
+        return _from_one(self._draws)
 
     @cached_property
     def assignments(self) -> pd.DataFrame:
-        return assignment_table(self.data, self.labels - 1, self.relabelled, self.fit_check)
+        return assignment_table(self.data, self.estimate, self.relabelled, self.fit_check)
 
     @cached_property
     def clusters(self) -> pd.DataFrame:
-        return cluster_table(self.snapshot, self.labels - 1, self.relabelled, self.fit_check)
+        return cluster_table(self.snapshot, self.estimate, self.relabelled, self.fit_check)
 
     @cached_property
     def fitted(self) -> pd.DataFrame:
-        return fitted_table(self.data, self.labels - 1, self.fit_check)
+        return fitted_table(self.data, self.estimate, self.fit_check)
 
     @cached_property
     def fit_check(self) -> Fit:
-        return check(self.snapshot.model, self.labels - 1, self.median_positions)
+        return check(self.snapshot.model, self.estimate, self.median_positions)
 
     @cached_property
     def median_positions(self) -> np.ndarray:
@@ -67,7 +73,7 @@ class Result:
 
     @cached_property
     def relabelled(self) -> Relabelled:
-        return relabel(self.snapshot, self.labels - 1)
+        return relabel(self.snapshot, self.estimate)
 
     @cached_property
     def trace(self) -> pd.DataFrame:
@@ -141,6 +147,10 @@ class Result:
         if not self._has_tree:
             return similarity(self._pooled)
         return np.divide(reduce(np.add, self._together), len(self._pooled))
+
+
+def _from_one(labels: np.ndarray) -> np.ndarray:
+    return np.where(labels < FIRST_BACKGROUND, labels + 1, 0)
 
 
 def _finite(value: Any) -> Any:

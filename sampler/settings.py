@@ -10,8 +10,12 @@ if TYPE_CHECKING:
     from sampler.data import Data
 
 GAUSSIAN_ONLY = ("kappa0", "alpha0", "beta0_scale", "ignore_uncertainty", "standardise")
-BINOMIAL_ONLY = ("overdispersion", "position_prior")
-RESTARTING = ("model", "standardise", "algorithm", "chains", "seed")
+BINOMIAL_ONLY = (
+    *("copy_number", "purity_check", "multiplicity", "allele_loss", "uncalled"),
+    *("tail", "germline", "noise", "overdispersion", "position_prior"),
+)
+"""The extensions of the paper's model for read counts. The published algorithm uses none of them."""
+RESTARTING = ("model", "standardise", "copy_number", "purity_check", "algorithm", "chains", "seed")
 """Changing one of these starts the chains afresh."""
 
 ALPHA_PRIORS = {"binomial": (0.01, 0.01), "gaussian": (3.0, 4.0)}
@@ -86,6 +90,54 @@ class Settings(param.Parameterized):
         label="Standardise columns",
         doc="Give each column unit variance. Automatic where their scales differ over five-fold.",
     )
+    copy_number: Any = param.Selector(
+        default="auto",
+        objects=["auto", "off"],
+        label="Copy number",
+        doc="Cluster cell fractions where the input has copy number or purity (auto), or always VAFs (off).",
+    )
+    purity_check: Any = param.Selector(
+        default="auto",
+        objects=["auto", "off"],
+        label="Check purity",
+        doc="Replace a purity that is missing or that the reads contradict (auto), or hold it, or 1 (off).",
+    )
+    multiplicity: Any = param.Selector(
+        default="auto",
+        objects=["auto", "clonal", "any", "one"],
+        label="Multiplicity",
+        doc="Which mutations may be on several copies: the clonal ones, any, or none (one).",
+    )
+    allele_loss: Any = param.Selector(
+        default="auto",
+        objects=["auto", "off"],
+        label="Loss with an allele",
+        doc="Let a mutation be gone from a sample that has lost an allele which another sample has.",
+    )
+    uncalled: Any = param.Selector(
+        default="auto",
+        objects=["auto", "censored", "unmeasured"],
+        label="Missing entries",
+        doc="They had too few variant reads to be called (censored), or they say nothing (unmeasured).",
+    )
+    tail: Any = param.Selector(
+        default="auto",
+        objects=["auto", "on", "off"],
+        label="Neutral tail",
+        doc="A background of passenger mutations at low frequency in one sample, which are no clone.",
+    )
+    germline: Any = param.Selector(
+        default="auto",
+        objects=["auto", "on", "off"],
+        label="Germline variants",
+        doc="A background of inherited variants, which the normal cells have too.",
+    )
+    noise: Any = param.Selector(
+        default="auto",
+        objects=["auto", "on", "off"],
+        label="Noise",
+        doc="A background of artefacts, at a few percent of the reads in every sample.",
+    )
     overdispersion: Any = NumberOrWord(
         default="auto",
         objects=["auto", "none"],
@@ -95,9 +147,9 @@ class Settings(param.Parameterized):
     )
     position_prior: Any = param.Selector(
         default="auto",
-        objects=["auto", "uniform", "sparse"],
+        objects=["auto", "uniform", "sparse", "spiked"],
         label="Prior on positions",
-        doc="The paper's (uniform), or with mass near zero (sparse). Automatic where many cells are empty.",
+        doc="The paper's (uniform), with more mass near zero (sparse), or with mass at 0 and 1 (spiked).",
     )
     max_clusters = param.Integer(
         default=100,
@@ -138,10 +190,11 @@ class Settings(param.Parameterized):
         default=True, label="Split-merge moves", doc="Propose to split and merge whole clusters."
     )
     loss: Any = param.Selector(
-        default="pear",
-        objects=["pear", "vi"],
+        default="credible",
+        objects=["credible", "pear", "vi"],
         label="Point estimate",
-        doc="Best expected adjusted Rand index (pear), or least expected variation of information (vi).",
+        doc="The best expected adjusted Rand index (pear), the same without clusters that the posterior "
+        "doubts (credible), or the least expected variation of information (vi).",
     )
 
     _frozen = False

@@ -19,7 +19,7 @@ from sampler.formats.text.source import File, Upload, name_of
 from sampler.mcmc.chain import Chain
 from sampler.mcmc.draws import TRACE, Draws
 from sampler.mcmc.state import State
-from sampler.models.counts.model import CountsSelection
+from sampler.models.counts.selection import CountsSelection
 from sampler.models.gaussian.model import GaussianSelection
 from sampler.models.model import Model, Selection
 from sampler.runtime.snapshot import Change, Snapshot

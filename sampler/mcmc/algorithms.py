@@ -13,7 +13,7 @@ from sampler.mcmc.moves.allocation import allocate, allocate_to_sticks
 from sampler.mcmc.moves.alpha import condition_on, escobar_west, log_gamma_variate
 from sampler.mcmc.moves.split_merge import Proposals, split_merge
 from sampler.mcmc.moves.sticks import break_sticks, redraw_stick_labels
-from sampler.mcmc.partition import Partition, close_gaps
+from sampler.mcmc.partition import Partition, close_gaps, count_backgrounds
 from sampler.models.concentration import Weights, draw_log_alpha
 from sampler.models.counts.binomial import Binomial
 from sampler.models.gaussian.normal import draw_latent_points
@@ -148,6 +148,7 @@ def sample(
     items, row = len(partition.labels), 0
     if not statistics_are_current:
         recount(model, partition.labels, partition.clusters[0])
+        count_backgrounds(partition)
     for draw in range(len(gaps)):
         for _ in range(gaps[draw]):
             algorithm.iterate(rng)
@@ -155,6 +156,7 @@ def sample(
             return
         clusters = partition.clusters[0]
         log_posterior, entropy = algorithm.common.prior.log_v[clusters], 0.0
+        log_posterior += count_backgrounds(partition) + model.log_latent_prior(partition.labels)
         for cluster in range(clusters):
             size = int(partition.sizes[cluster])
             log_posterior += partition.log_gammas[size] + model.log_marginal(cluster, size)

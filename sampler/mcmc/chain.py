@@ -8,8 +8,8 @@ from scipy.cluster.vq import vq
 
 from sampler.mcmc.algorithms import Algorithm, StickBreaking, sample
 from sampler.mcmc.draws import TRACE, Draws
-from sampler.mcmc.state import State, first_state
-from sampler.models.model import Model
+from sampler.mcmc.state import State, first_state, with_backgrounds
+from sampler.models.model import Model, Quantity
 from sampler.settings import Settings
 
 HISTORY_BUDGET = 2048
@@ -64,6 +64,16 @@ class Chain:
         labels = np.r_[state.labels, joining].astype(np.uint8)
         return replace(self, state=replace(state, labels=labels)).under(model.settings)
 
+    def ready_for(self, model: Model, number: int) -> "Chain":
+        """Before the first iteration under new settings, suit the state to what selection has decided since."""
+        if self.iteration != self.start:
+            return self
+        rng, state = np.random.default_rng([model.settings.seed, number, self.iteration, 1]), self.state
+        if self.iteration == 0 and model.quantity is Quantity.CELL_FRACTION:  # The purity may be another.
+            state = first_state(model, rng)
+        state = with_backgrounds(state, model, rng)
+        return self if state is self.state else replace(self, state=state)
+
     def advanced(self, algorithm: Algorithm, thin: int | None, most: int) -> "Chain":
         """Run up to `most` iterations, stopping early wherever the rule for recording changes."""
         now, draws, budget = self.iteration, self.draws, draw_budget(len(self.state.labels))
@@ -113,7 +123,7 @@ def _load(state: State, algorithm: Algorithm) -> bool:
         clusters,
         state.sticks,
     )
-    partition.sizes[:] = np.bincount(state.labels, minlength=len(partition.sizes))
+    partition.sizes[:] = np.pad(state.sizes, (0, len(partition.sizes) - clusters))
     algorithm.conjugate().positions[:clusters, :, : state.positions.shape[2]] = state.positions
     algorithm.common.log_alpha[0] = state.log_alpha
     return bool(held)

@@ -1,10 +1,12 @@
 """The partition as compiled code sees it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
+from sampler.models.backgrounds import BackgroundTable
 from sampler.models.statistics import copy_row
 from sampler.numerics.compiled import kernel
 from sampler.numerics.lanes import aligned
@@ -13,10 +15,26 @@ BLOCK = 16
 """The most items whose odds split-merge works out together."""
 
 
+class Backgrounds(NamedTuple):
+    """As `BackgroundTable`, with likelihoods on the scale of the model's scores."""
+
+    labels: np.ndarray
+    log_likelihoods: np.ndarray
+    components: np.ndarray
+    sizes: np.ndarray  # by component, as floats
+    weights: np.ndarray  # scratch, B
+
+    @classmethod
+    def of(cls, table: BackgroundTable, log_scales: np.ndarray | float = 0.0) -> "Backgrounds":
+        scaled = np.ascontiguousarray((table.log_likelihoods.T - log_scales).T)
+        sizes = np.zeros(table.components.max(initial=-1) + 1)
+        return cls(table.labels, scaled, table.components, sizes, np.zeros(len(table.labels)))
+
+
 class Partition(NamedTuple):
     """Between moves, the K clusters are numbered 0 to K - 1."""
 
-    labels: np.ndarray  # N: each item's cluster
+    labels: np.ndarray  # N: each item's cluster or background
     sizes: np.ndarray  # C, as floats
     clusters: np.ndarray  # K, in an array so that it can change
     sticks: np.ndarray  # C: each cluster's stick, for stick-breaking alone
@@ -26,9 +44,10 @@ class Partition(NamedTuple):
     members: np.ndarray  # scratch, N + 1: the items in a split or merge
     sides: np.ndarray  # scratch, N: the side of the split that each of those is on
     odds: np.ndarray  # scratch, BLOCK
+    backgrounds: Backgrounds
 
     @classmethod
-    def empty(cls, items: int, slots: int) -> "Partition":
+    def empty(cls, items: int, slots: int, backgrounds: Backgrounds) -> "Partition":
         return cls(
             labels=np.zeros(items, np.uint8),
             sizes=aligned(slots),
@@ -40,7 +59,24 @@ class Partition(NamedTuple):
             members=np.zeros(items + 1, np.uint32),
             sides=np.zeros(items, np.uint8),
             odds=aligned(BLOCK),
+            backgrounds=backgrounds,
         )
+
+
+@kernel
+def count_backgrounds(partition: Partition) -> float:
+    """Count the members of each component. Returns the backgrounds' part of the log posterior."""
+    backgrounds, result = partition.backgrounds, 0.0
+    for component in range(len(backgrounds.sizes)):
+        backgrounds.sizes[component] = 0.0
+    for kind in range(len(backgrounds.labels)):
+        for item in range(len(partition.labels)):
+            if partition.labels[item] == backgrounds.labels[kind]:
+                backgrounds.sizes[backgrounds.components[item, kind]] += 1
+                result += backgrounds.log_likelihoods[item, kind]
+    for size in backgrounds.sizes:
+        result += math.lgamma(size + 1)
+    return result
 
 
 @kernel

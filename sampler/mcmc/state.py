@@ -7,14 +7,17 @@ from numpy.random import Generator
 from scipy.cluster.vq import vq
 from scipy.spatial.distance import pdist, squareform
 
+from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.model import Model
+
+STRAYS_A_CLUSTER = 25
 
 
 @dataclass(frozen=True)
 class State:
     """With a random generator, this is all that the next iteration depends on."""
 
-    labels: np.ndarray  # N, from 0 to K - 1
+    labels: np.ndarray  # N: from 0 to K - 1, or a background's
     positions: np.ndarray  # K x kind of parameter x M, in the model's units
     sticks: np.ndarray  # K; used by stick-breaking alone, like the weights
     stick_weights: np.ndarray  # C, in the order of the sticks
@@ -26,7 +29,7 @@ class State:
 
     @property
     def sizes(self) -> np.ndarray:
-        return np.bincount(self.labels)
+        return np.bincount(self.labels)[: self.clusters]
 
     def capped(self, max_clusters: int) -> "State":
         """Merge the closest clusters until at most `max_clusters` are left."""
@@ -37,7 +40,7 @@ class State:
             smaller, larger = pair[np.bincount(labels)[pair].argsort()]
             labels = np.where(labels == smaller, larger, labels)
             labels, positions = (
-                (labels - (labels > smaller)).astype(np.uint8),
+                (labels - ((labels > smaller) & (labels < FIRST_BACKGROUND))).astype(np.uint8),
                 np.delete(positions, smaller, 0),
             )
         fits = self.sticks.max() < max_clusters
@@ -49,6 +52,35 @@ def first_state(model: Model, rng: Generator) -> State:
     clusters = max(1, min(int(0.8 * model.settings.max_clusters), len(model.data.ids) // 2))
     labels, centres = overcluster(model.points(), clusters, rng)
     return State(labels, model.positions_at(centres), np.arange(len(centres)), np.empty(0))
+
+
+def with_backgrounds(state: State, model: Model, rng: Generator) -> State:
+    """A state from which the model's backgrounds, and the clusters that they compete with, can both grow.
+
+    An empty background is given half of the items that might be in it. The members of a background that the
+    model lacks are put in new clusters.
+    """
+    table, labels, positions = model.backgrounds(), state.labels.astype(int), state.positions
+    strays = (labels >= FIRST_BACKGROUND) & ~np.isin(labels, table.labels)
+    if strays.any():
+        room = min(model.settings.max_clusters - state.clusters, 1 + strays.sum() // STRAYS_A_CLUSTER, 30)
+        if room:
+            joined, centres = overcluster(model.points()[strays], room, rng)
+            labels[strays] = state.clusters + joined.astype(int)
+            positions = np.concatenate([positions, model.positions_at(centres)])
+        else:
+            labels[strays] = vq(model.points()[strays], positions[:, 0])[0]
+    # Each cluster keeps its first item, so that none is emptied.
+    movable = labels < FIRST_BACKGROUND
+    movable[np.unique(labels, return_index=True)[1]] = False
+    for label, plausible in zip(table.labels, table.plausible.T, strict=True):
+        if label not in labels:
+            labels[movable & plausible & (rng.random(len(labels)) < 0.5)] = label
+    if np.array_equal(labels, state.labels):
+        return state
+    return replace(
+        state, labels=labels.astype(np.uint8), positions=positions, sticks=np.arange(len(positions))
+    )
 
 
 def overcluster(points: np.ndarray, clusters: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:

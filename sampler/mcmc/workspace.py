@@ -4,7 +4,7 @@ import numpy as np
 
 from sampler.mcmc.algorithms import Algorithm, Common, Fast, LatentGibbs, StickBreaking
 from sampler.mcmc.moves.split_merge import Proposals
-from sampler.mcmc.partition import Partition
+from sampler.mcmc.partition import Backgrounds, Partition
 from sampler.models.concentration import Concentration
 from sampler.models.counts.binomial import Binomial
 from sampler.models.counts.model import CountsModel
@@ -21,8 +21,9 @@ def workspace(model: Model) -> Algorithm:
     assert not model.selection.pending, "selection comes before sampling"
     settings, items = model.settings, len(model.data.ids)
     slots = settings.max_clusters
+    log_scales = model.tables().log_scales if isinstance(model, CountsModel) and model.on_grid else 0.0
     common = Common(
-        partition=Partition.empty(items, slots),
+        partition=Partition.empty(items, slots, Backgrounds.of(model.backgrounds(), log_scales)),
         prior=Concentration(items, settings.alpha_shape, settings.alpha_rate, slots).weights,
         proposals=proposals(model),
         log_alpha=np.zeros(1),
@@ -53,7 +54,7 @@ def _for_counts(model: CountsModel, common: Common) -> Algorithm:
     slots = model.settings.max_clusters
     if model.on_grid:
         return Fast(Tabulated.build(model.tables(), slots), common)
-    binomial = Binomial.build(model.data.alt, model.data.depth, slots, model.selection.prior_shape)
+    binomial = Binomial.build(model.data.alt, model.data.depth, slots, model.selection.prior.shape)
     if model.settings.algorithm == "fast":
         return Fast(binomial, common)
     return StickBreaking(binomial, common, aligned(slots, fill=-np.inf), np.zeros(slots))

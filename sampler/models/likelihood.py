@@ -27,7 +27,7 @@ class Scorer(Protocol):
         """The log importance weight of a cluster of one item, less its estimate. 0 if that is exact."""
 
     def move(self, item: int, old: int, new: int) -> None:
-        """Follow the item to another cluster."""
+        """Follow the item to another cluster. Either label may be a background's, if the model has any."""
 
 
 class Likelihood(Scorer, Protocol):
@@ -59,6 +59,9 @@ class Conjugate(Protocol):
 
     def log_marginal(self, row: int, size: int) -> float:
         """The log likelihood of a row's items, with their position integrated out."""
+
+    def log_latent_prior(self, labels: np.ndarray) -> float:
+        """The part of the log posterior that depends on the items' latent variables and not on positions."""
 
     def estimate_position(self, row: int, size: int, side: int) -> float:
         """Estimate the position of one side of a split. Returns the log likelihood's constant part."""

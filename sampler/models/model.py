@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from sampler.data import Data
+from sampler.models.backgrounds import BackgroundTable
 from sampler.settings import Settings
 
 
@@ -90,6 +91,9 @@ class Model(ABC):
     @abstractmethod
     def predicted(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The N x M means and standard deviations of `data.values`, given each item's cluster's position."""
+
+    def backgrounds(self) -> BackgroundTable:
+        return BackgroundTable.empty(len(self.data.ids))
 
     def p_values(self, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
         """Two-sided p-values of `data.values`, given what was `predicted`."""

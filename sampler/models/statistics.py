@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.likelihood import Conjugate
 from sampler.numerics.compiled import inline, kernel, signed
 from sampler.numerics.lanes import WIDTH, broadcast, load, store, total
@@ -37,7 +38,8 @@ def recount(model: Conjugate, labels: np.ndarray, slots: int) -> None:
     for cluster in range(slots):
         clear_row(model.stats, cluster)
     for item in range(len(labels)):
-        model.add(signed(labels[item]), item, 1.0)
+        if labels[item] < FIRST_BACKGROUND:
+            model.add(signed(labels[item]), item, 1.0)
 
 
 class FullyConjugate:
@@ -52,8 +54,10 @@ class FullyConjugate:
         return 0.0
 
     def move(self: Any, item: int, old: int, new: int) -> None:
-        self.add(old, item, -1.0)
-        self.add(new, item, 1.0)
+        if old < FIRST_BACKGROUND:
+            self.add(old, item, -1.0)
+        if new < FIRST_BACKGROUND:
+            self.add(new, item, 1.0)
 
     def draw_latents(self, labels: np.ndarray, top: int, rng: Generator) -> None:
         """There are none, unless a model says otherwise."""
@@ -69,6 +73,9 @@ class ExponentialFamily:
     """
 
     __slots__ = ()
+
+    def log_latent_prior(self, labels: np.ndarray) -> float:
+        return 0.0
 
     def add(self: Any, row: int, item: int, sign: float) -> None:
         for column in range(0, self.stats.shape[1], WIDTH):

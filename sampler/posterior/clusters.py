@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sampler.data import Data
-from sampler.posterior.fit import Fit
-from sampler.posterior.matching import contingency, match
+from sampler.models.backgrounds import FIRST_BACKGROUND
+from sampler.posterior.credible import Membership
+from sampler.posterior.fit import Fit, cluster_numbers
 from sampler.runtime.snapshot import Snapshot
 
 DRAWS_A_CHAIN = 1000
@@ -22,12 +23,13 @@ class Relabelled(NamedTuple):
 def relabel(snapshot: Snapshot, labels: np.ndarray) -> Relabelled:
     """Memberships match clusters one to one. A position is that of the most overlapping cluster."""
     draws = snapshot.kept_labels(DRAWS_A_CHAIN)
-    tables = contingency(labels, np.concatenate(draws))
-    stays = np.zeros(len(labels))
-    for table, draw in zip(tables, np.concatenate(draws), strict=True):
-        stays += match(table)[draw] == labels
-    holders = tables.argmax(axis=2).reshape(*draws.shape[:2], -1)
-    return Relabelled(np.concatenate(snapshot.positions_of(holders, DRAWS_A_CHAIN)), stays / len(tables))
+    membership = Membership(labels, np.concatenate(draws))
+    holders = membership.tables.argmax(axis=2).reshape(*draws.shape[:2], -1)
+    # A cluster whose items are all in backgrounds has no holder, and keeps the position of the draw before.
+    held = membership.tables.any(axis=2)
+    recent = np.maximum.accumulate(np.where(held, np.arange(len(held))[:, None], held.argmax(axis=0)), axis=0)
+    positions = np.concatenate(snapshot.positions_of(holders, DRAWS_A_CHAIN))
+    return Relabelled(positions[recent, np.arange(held.shape[1])], membership.of_own())
 
 
 def intervals(draws: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +43,10 @@ def intervals(draws: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarra
 
 def cluster_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled, fit: Fit) -> pd.DataFrame:
     """Each cluster's size, its posterior mean and 95% interval in each sample, and its spread."""
-    centres, sizes = snapshot.model.centres(relabelled.positions), np.bincount(labels)
+    centres, sizes = (
+        snapshot.model.centres(relabelled.positions),
+        np.bincount(labels[labels < FIRST_BACKGROUND]),
+    )
     figures = np.stack(
         [centres.mean(axis=0, dtype=float), *intervals(centres, snapshot.model.limits)], axis=2
     )
@@ -59,7 +64,7 @@ def assignment_table(data: Data, labels: np.ndarray, relabelled: Relabelled, fit
     """A row for every input item, in input order."""
     table = pd.DataFrame(
         {
-            "cluster": pd.array(labels + 1, "Int64"),
+            "cluster": cluster_numbers(labels),
             "probability": relabelled.probabilities,
             "note": fit.notes,
         },

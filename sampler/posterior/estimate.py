@@ -9,7 +9,9 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster
 from scipy.special import xlogy
 
+from sampler.models.backgrounds import FIRST_BACKGROUND, with_one_background
 from sampler.numerics.compiled import entry, signed, unsigned
+from sampler.posterior.credible import believed, in_backgrounds
 from sampler.posterior.matching import adjusted_rand, by_size, contingency, pairs
 from sampler.posterior.similarity import dendrogram
 
@@ -116,16 +118,41 @@ def most_clusters(counts: np.ndarray, items: int) -> int:
 def point_estimate(draws: np.ndarray, loss: str = "pear", psm: np.ndarray | None = None) -> np.ndarray:
     """Labels from 0, largest cluster first, from draw x item labels that run from 0 to K - 1.
 
-    Given their PSM it is a cut of its tree, and otherwise the best of a few draws, refined.
+    An item that is in backgrounds more often than not has the label of its likeliest one.
     """
-    items, counts = draws.shape[1], draws.max(axis=1).astype(int) + 1
-    if np.bincount(counts).argmax() == 1:  # the adjusted Rand index can never favour a single cluster
+    if draws.max() < FIRST_BACKGROUND:
+        labels = _best_partition(draws, draws.max(axis=1).astype(int) + 1, loss, psm)
+        return believed(labels, draws) if loss == "credible" else labels
+    shares = in_backgrounds(draws)
+    labels, outside = FIRST_BACKGROUND + shares.argmax(axis=0), shares.sum(axis=0)
+    clustered = outside <= max(0.5, outside.min())
+    counts = draws.max(axis=1, initial=0, where=draws < FIRST_BACKGROUND).astype(int) + 1
+    psm = None if psm is None else psm[np.ix_(clustered, clustered)]
+    labels[clustered] = _best_partition(with_one_background(draws[:, clustered])[0], counts, loss, psm)
+    # Whatever the loss, items that share no more than their visits to a background are no cluster.
+    return believed(labels, draws)
+
+
+def _best_partition(draws: np.ndarray, counts: np.ndarray, loss: str, psm: np.ndarray | None) -> np.ndarray:
+    """Given the draws' PSM it is a cut of its tree, and otherwise the best of a few draws, refined."""
+    items, loss = draws.shape[1], "vi" if loss == "vi" else "pear"
+    if items == 1 or np.bincount(counts).argmax() == 1:  # The adjusted Rand index never favours one cluster.
         return np.zeros(items, int)
     expected = ExpectedLoss(draws, loss)
     most = most_clusters(counts, items) if loss == "pear" else counts.max()
     if psm is not None:
-        tree = dendrogram(psm)
-        best = min((fcluster(tree, k, "maxclust") - 1 for k in range(1, max(most, 2) + 1)), key=expected)
+        best = min(_cuts(dendrogram(psm), min(max(most, 2), items)), key=expected)
         return by_size(best if loss == "pear" else min(best, expected.refined(best), key=expected))
     allowed = np.flatnonzero(counts <= most)
     return by_size(expected.refined(min(draws[allowed[:: 1 + len(allowed) // 10]], key=expected)))
+
+
+def _cuts(tree: np.ndarray, most: int) -> list[np.ndarray]:
+    """The cuts into 1 to `most` clusters. Merges are ranked by their order, since heights can be tied."""
+    ranked = np.c_[tree[:, :2], np.arange(len(tree)), tree[:, 3]]
+    return [
+        fcluster(ranked, len(tree) - clusters + 0.5, "distance") - 1
+        if clusters <= len(tree)
+        else np.arange(clusters)
+        for clusters in range(1, most + 1)
+    ]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.data import Data
+from sampler.models.backgrounds import FIRST_BACKGROUND, Background
 from sampler.models.model import Model
 
 POOR_FIT = 0.05
@@ -29,20 +30,25 @@ class Fit(NamedTuple):
 def check(model: Model, labels: np.ndarray, positions: np.ndarray) -> Fit:
     """From labels that count from 0, and one position for each cluster."""
     values, samples = model.data.values, model.data.samples
-    measured = ~np.isnan(values)
-    means, deviations = model.predicted(positions[labels])
-    p_values = model.p_values(means, deviations)
+    measured, clustered = ~np.isnan(values), labels < FIRST_BACKGROUND
+    own = np.where(clustered, labels, 0)
+    means, deviations = model.predicted(positions[own])
+    p_values = np.where(clustered[:, None], model.p_values(means, deviations), 1)
+    means, deviations = (np.where(clustered[:, None], part, np.nan) for part in (means, deviations))
     flagged = p_values.min(axis=1) < POOR_FIT / measured.sum()
 
     notes = np.where(measured.any(axis=1), "", "not measured in any sample").astype(object)
     for i, j in zip(np.flatnonzero(flagged), p_values[flagged].argmin(axis=1), strict=True):
         notes[i] = f"fits its cluster badly in {samples[j]}: {values[i, j]:.3g} against {means[i, j]:.3g}"
 
-    sizes, entries = np.bincount(labels), np.bincount(labels, measured.sum(axis=1))
+    for kind in Background:
+        notes[labels == kind] = kind.title
+
+    sizes, entries = np.bincount(own, clustered), np.bincount(own, clustered * measured.sum(axis=1))
 
     def root_mean_square(table: np.ndarray) -> np.ndarray:
         unit = np.nanmax(abs(table)) or 1  # Squares of the values themselves could overflow.
-        return unit * np.sqrt(np.bincount(labels, np.nansum((table / unit) ** 2, axis=1)) / entries)
+        return unit * np.sqrt(np.bincount(own, np.nansum((table / unit) ** 2, axis=1)) / entries)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         observed = np.where(
@@ -51,9 +57,14 @@ def check(model: Model, labels: np.ndarray, positions: np.ndarray) -> Fit:
         return Fit(means, notes, flagged, observed, root_mean_square(deviations))
 
 
+def cluster_numbers(labels: np.ndarray) -> pd.arrays.IntegerArray:
+    """As tables show them: from 1, and empty for a background."""
+    return pd.arrays.IntegerArray(labels.astype(np.int64) + 1, labels >= FIRST_BACKGROUND)
+
+
 def fitted_table(data: Data, labels: np.ndarray, fit: Fit) -> pd.DataFrame:
     """Each item's own value beside the one that its cluster predicts."""
     figures = np.stack([data.values, fit.expected], axis=2).reshape(len(labels), -1)
     names = [f"{sample}_{kind}" for sample in data.samples for kind in ("observed", "expected")]
-    head = pd.DataFrame({"id": data.ids, "cluster": labels + 1})
+    head = pd.DataFrame({"id": data.ids, "cluster": cluster_numbers(labels)})
     return pd.concat([head, pd.DataFrame(figures, columns=names)], axis=1)

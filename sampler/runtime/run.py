@@ -279,7 +279,9 @@ class Run:
 
             with core():
                 began = time.perf_counter()
-                after = chain.advanced(prepared[1], model.settings.thin, min(batch, remaining))
+                after = chain.ready_for(model, number).advanced(
+                    prepared[1], model.settings.thin, min(batch, remaining)
+                )
                 seconds, made = time.perf_counter() - began, after.iteration - chain.iteration
             with self._changed:
                 if number < len(self._chains) and self._chains[number] is chain:
@@ -293,7 +295,7 @@ class Run:
         """Build a chain's arrays. At first use this also compiles the algorithm."""
         self._preparing[number] = time.perf_counter()
         algorithm = workspace(model)
-        chain.advanced(algorithm, None, 0)
+        chain.ready_for(model, number).advanced(algorithm, None, 0)
         del self._preparing[number]
         return algorithm
 

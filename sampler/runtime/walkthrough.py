@@ -26,7 +26,8 @@ def moves(snapshot: Snapshot) -> list[Move]:
 
     Allocation comes first, so a chain without split-merge reaches the same labels by the same random numbers.
     """
-    chain, model = snapshot.chains[0], settle(snapshot.model)
+    model = settle(snapshot.model)
+    chain = snapshot.chains[0].ready_for(model, 0)
     plain = model.with_settings(model.settings.replace(split_merge=False))
     whole = _next(chain, model)
     allocated, reallocated = _follow(chain.state, _next(chain, plain).state)

@@ -8,10 +8,11 @@ from weakref import WeakKeyDictionary
 
 from sampler.data import Counts, Data
 from sampler.errors import InputError
-from sampler.models.counts.model import CountsModel, CountsSelection
+from sampler.models.counts.model import CountsModel
+from sampler.models.counts.selection import CountsSelection
 from sampler.models.gaussian.model import GaussianModel, GaussianSelection
 from sampler.models.model import Model, Selection
-from sampler.selection import counts, gaussian
+from sampler.selection import counts, evidence, gaussian
 from sampler.selection.pilot import Progress
 from sampler.settings import Settings
 
@@ -42,7 +43,7 @@ def settle(model: Model, progress: Progress = lambda share: None) -> Model:
     assert isinstance(model, CountsModel)
     known, key = _SETTLED.setdefault(model.data, {}), model.selection.made_under
     if key not in known:
-        known[key] = counts.select(model, progress)
+        known[key] = evidence.select(model, progress)
     return CountsModel(model.data, model.settings, known[key])
 
 

@@ -87,7 +87,7 @@ def resolve(matrices: Matrices, measured: np.ndarray, choices: Choices) -> Resol
             f"Major copy number is 0 in {counted(count, 'entry', 'entries')}, whose reads are not used."
         )
     defaults = CopyNumber()
-    purity = np.where(np.isnan(purity), defaults.purity, purity)
+    purity = np.where(np.isnan(w), purity, 1)
     error_rate = np.where(np.isnan(error_rate), defaults.error_rate, error_rate)
     return ResolvedCopyNumber(CopyNumber(major, minor, normal, purity, error_rate), unusable, reasons, notes)
 

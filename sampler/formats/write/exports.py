@@ -9,7 +9,6 @@ from sampler.data import CopyNumber, Counts, Data
 from sampler.errors import InputError
 from sampler.formats.write.folder import Files
 from sampler.formats.write.tsv import to_tsv
-from sampler.models.counts.genotypes import slopes
 from sampler.models.model import Quantity
 from sampler.result import Result
 

@@ -1,9 +1,12 @@
 """Gibbs sweeps that offer each item every cluster."""
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 
-from sampler.mcmc.partition import Partition
+from sampler.mcmc.partition import Backgrounds, Partition
+from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.counts.binomial import Binomial
 from sampler.models.likelihood import Scorer
 from sampler.numerics.compiled import inline, kernel, signed, unsigned
@@ -34,17 +37,24 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
 
     Item i joins cluster k with weight n_k p(i | k), and a new one with weight V(K + 1) / V(K) p(i), where
     n_k and K do not count i. If p(i) is an estimate, a birth is accepted with the probability of its
-    importance ratio and a death with the reciprocal, which makes the step exact.
+    importance ratio and a death with the reciprocal, which makes the step exact. It joins a background of
+    n_b others with weight (n_b + 1) p(i | b).
     """
     labels, sizes, weights, peaks = partition.labels, partition.sizes, partition.weights, partition.peaks
+    backgrounds, kinds = partition.backgrounds, len(partition.backgrounds.labels)
     top = clusters = partition.clusters[0]
     for item in range(len(labels)):
         own = signed(labels[item])
-        alone = sizes[unsigned(own)] == 1
+        alone = own < FIRST_BACKGROUND and sizes[unsigned(own)] == 1
+        if kinds and alone and clusters == 1:  # The prior has at least one cluster.
+            continue
         log_new = log_new_cluster[unsigned(clusters - alone)] + model.log_marginal_alone(item)
+        best_outside = log_new
+        for kind in range(kinds):
+            best_outside = max(best_outside, backgrounds.log_likelihoods[item, kind])
 
         while True:
-            peak, best, mass = peaks[item], broadcast(log_new), broadcast(0.0)
+            peak, best, mass = peaks[item], broadcast(best_outside), broadcast(0.0)
             for first in range(0, top, WIDTH):
                 others = load(sizes, first) - if_equal(count_from(first), own, 1.0, 0.0)
                 score, factor = model.score(item, own, first)
@@ -56,9 +66,13 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
                 break
             peaks[item] = largest(best)
         weight_new = total(exp(broadcast(log_new - peak))) / WIDTH
+        weight_own = weights[unsigned(own)] if own < FIRST_BACKGROUND else 0.0
+        weight_backgrounds = 0.0
+        if kinds:
+            weight_backgrounds = _weigh_backgrounds(backgrounds, item, own, peak)
 
         # Most items stay, so that is tested first.
-        u = rng.random() * (total(mass) + weight_new) - weights[unsigned(own)]
+        u = rng.random() * (total(mass) + weight_new + weight_backgrounds) - weight_own
         if u < 0:
             continue
         if u < weight_new:
@@ -73,13 +87,29 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
             clusters += 1
             top = max(top, new + 1)
         else:
-            weights[own] = 0.0
-            new = pick(weights, top, u - weight_new)
-            if new < 0 or (alone and not _accept(-model.log_importance_ratio(own, item), rng)):
+            if u < weight_new + weight_backgrounds:
+                kind = pick(backgrounds.weights, kinds, u - weight_new)
+                new = backgrounds.labels[kind] if kind >= 0 else -1
+            else:
+                if own < FIRST_BACKGROUND:
+                    weights[own] = 0.0
+                new = pick(weights, top, u - weight_new - weight_backgrounds)
+            if new < 0 or new == own or (alone and not _accept(-model.log_importance_ratio(own, item), rng)):
                 continue
         clusters -= alone
         _move(model, partition, item, own, new)
     return top
+
+
+@inline
+def _weigh_backgrounds(backgrounds: Backgrounds, item: int, own: int, peak: float) -> float:
+    """Fill in the item's weight of joining each, and return their sum."""
+    mass = 0.0
+    for kind in range(len(backgrounds.labels)):
+        others = backgrounds.sizes[backgrounds.components[item, kind]] - (backgrounds.labels[kind] == own)
+        backgrounds.weights[kind] = (others + 1) * math.exp(backgrounds.log_likelihoods[item, kind] - peak)
+        mass += backgrounds.weights[kind]
+    return mass
 
 
 @kernel
@@ -123,6 +153,17 @@ def _accept(log_ratio: float, rng: Generator) -> bool:
 @inline
 def _move(model: Scorer, partition: Partition, item: int, old: int, new: int) -> None:
     partition.labels[item] = new
-    partition.sizes[old] -= 1
-    partition.sizes[new] += 1
+    _count(partition, item, old, -1.0)
+    _count(partition, item, new, 1.0)
     model.move(item, old, new)
+
+
+@inline
+def _count(partition: Partition, item: int, label: int, change: float) -> None:
+    if label < FIRST_BACKGROUND:
+        partition.sizes[label] += change
+        return
+    backgrounds = partition.backgrounds
+    for kind in range(len(backgrounds.labels)):
+        if backgrounds.labels[kind] == label:
+            backgrounds.sizes[backgrounds.components[item, kind]] += change

@@ -1,124 +1,144 @@
-"""The likelihood of one entry's reads, as a function of the cell fraction f (Roth et al. 2014).
+"""How copy number turns a cell fraction f into a VAF, and the genotypes that a mutation may have.
 
-A sample with purity t has normal cells with n copies, and tumour cells with c copies, m of which carry the
-mutation in the fraction f that has it. The rest have r copies, so the share of variant copies is
+A sample with purity t has normal cells with n copies of a locus and tumour cells with c, which makes
+D = (1 - t) n + t c copies a cell. A mutation's multiplicity m is the number of copies that carry it.
 
-    t f m / ((1 - t) n + t (1 - f) r + t f c).
+    m = 1:  VAF = t f / D. It may be younger than the change of copy number.
+    m > 1:  VAF = t f m / ((1 - f) n + f D). It is older than the gain, so cells without it have n copies.
+    m = 0:  VAF = 0. It was on an allele that this sample has lost.
 
-Equally likely genotypes: the mutation came before the change of copy number (r = n; m from 1 to the major
-copy number), or, if c is not n, after it (r = c; m = 1). Each read is miscalled with the error rate.
+Samples in which the locus has the same copy number form a group, and share one multiplicity.
 """
 
-import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+from scipy.special import xlogy
 
 from sampler.data import CopyNumber
-from sampler.models.counts.tabulated import Grid, Tables
-from sampler.numerics.compiled import entry
-from sampler.numerics.lanes import WIDTH, aligned, broadcast, largest, load, maximum, store, total
-from sampler.numerics.special import exp, log, log_gamma
 
-QUANTUM = 2.0**-16
-"""Tabulated values are multiples of this, so that their sums are exact in any order."""
+CLONAL = 0.8
+"""A mutation older than a gain or a loss is in every cell that has it, so its cell fraction is 1. From this
+fraction on counts as 1, to allow for an error in the purity."""
+LOG_WEIGHT_IF_SUBCLONAL = -12.0
+"""The log weight, in each sample, of such a mutation at a lower fraction. It stands for "impossible"."""
+LOSS_WEIGHT = 0.5
+"""Beside the weight 1 of a copy that is kept: a mutation is on either of the two alleles."""
 
 
-class Entries(NamedTuple):
-    """The distinct entries of each sample in turn. An entry is one mutation's reads in one sample."""
+class Copies(NamedTuple):
+    """N x M arrays."""
 
-    distinct: np.ndarray  # row x (alt, depth, major, minor, normal, purity, error rate)
-    rows: np.ndarray  # N x M: each entry's row
-    starts: np.ndarray  # M + 1: each sample's first row
+    slope: np.ndarray  # t / D: the VAF of one copy in every tumour cell
+    normal_ratio: np.ndarray  # n / D
+    major: np.ndarray  # rounded
+    minor: np.ndarray
+    has_lost_allele: np.ndarray
+    error_rate: np.ndarray
+    germline_major: np.ndarray  # the VAF of an inherited variant on the major allele
+    germline_minor: np.ndarray
 
     @classmethod
-    def of(cls, alt: np.ndarray, depth: np.ndarray, copies: CopyNumber) -> "Entries":
-        samples = np.arange(alt.shape[1])
-        columns = [np.broadcast_to(part, alt.shape).T.ravel() for part in (alt, depth, *copies, samples)]
-        places = (
-            pd.DataFrame(dict(enumerate(columns))).groupby(list(range(8)), sort=False).ngroup().to_numpy()
+    def of(cls, given: CopyNumber) -> "Copies":
+        major, minor = (np.floor(copies + 0.5).astype(int) for copies in (given.major, given.minor))
+        copies = (1 - given.purity) * given.normal + given.purity * np.maximum(
+            given.major + given.minor, major
         )
-        example = np.empty(places.max() + 1, int)
-        example[places] = np.arange(len(places))
-        rows = np.stack([column[example] for column in columns[:-1]], axis=1, dtype=float)
-        places = np.ascontiguousarray(places.reshape(alt.shape[::-1]).T, np.uint32)
-        return cls(rows, places, np.r_[places[0], len(rows)].astype(np.uint32))
+        lost = (minor == 0) & (given.normal > 1.5)
+        germline = (
+            (1 - given.purity + given.purity * allele) / copies for allele in (given.major, given.minor)
+        )
+        return cls(
+            given.purity / copies, given.normal / copies, major, minor, lost, given.error_rate, *germline
+        )
 
-    def tabulate(self, grid: Grid, precision: float) -> Tables:
-        """An infinite precision is the binomial. Binomial coefficients are left out."""
-        table = aligned(len(self.distinct), len(grid.points), dtype=np.float32)
-        peaks, marginals = np.empty((2, len(self.distinct)))
-        _tabulate(self.distinct, grid, float(precision), table, peaks, marginals, aligned(len(grid.points)))
-        alone, log_scale = marginals[self.rows].sum(axis=1), float(peaks[self.rows].sum())
-        return Tables(grid, table, self.rows, self.starts, alone, log_scale)
+    @classmethod
+    def for_vafs(cls, haploid: np.ndarray, samples: int) -> "Copies":
+        """Makes a position the VAF at a diploid locus. Where there is only one copy, the VAF is twice that."""
+        slope = 1.0 + haploid[:, None]
+        parts = slope, 1.0, 1, 1, False, 0.0, slope / 2, slope / 2
+        return cls(*(np.broadcast_to(part, (len(haploid), samples)) for part in parts))
 
+    def vafs(self, fractions: np.ndarray, multiplicities: np.ndarray | int) -> np.ndarray:
+        """The chance that a read shows the variant, miscalled bases included."""
+        dilution = np.where(multiplicities > 1, self.normal_ratio * (1 - fractions) + fractions, 1)
+        true = np.minimum(self.slope * multiplicities * fractions / dilution, 1)
+        return self.error_rate + (1 - 2 * self.error_rate) * true
 
-@entry
-def _tabulate(
-    rows: np.ndarray,
-    grid: Grid,
-    precision: float,
-    table: np.ndarray,
-    peaks: np.ndarray,
-    marginals: np.ndarray,
-    scratch: np.ndarray,
-) -> None:
-    fractions = grid.points
-    for row in range(len(rows)):
-        alt, depth, major = rows[row, 0], rows[row, 1], int(rows[row, 2] + 0.5)
-        copies = max(rows[row, 2] + rows[row, 3], major)
-        normal, purity, error = rows[row, 4], rows[row, 5], rows[row, 6]
-        genotypes = major + (abs(copies - normal) > 1e-6)
-        best = broadcast(-np.inf)
-        for point in range(0, len(fractions), WIDTH):
-            carriers, mixed = purity * load(fractions, point), broadcast(0.0)
-            for genotype in range(genotypes):
-                multiplicity, others = (genotype + 1, normal) if genotype < major else (1, copies)
-                everyone = (1 - purity) * normal + (purity - carriers) * others + carriers * copies
-                vaf = error + (1 - 2 * error) * (carriers * multiplicity / everyone)
-                if precision == np.inf:
-                    term = alt * log(vaf) + (depth - alt) * log(1.0 - vaf)
-                else:
-                    a, b = precision * vaf, precision * (1.0 - vaf)
-                    term = log_gamma(a + alt) - log_gamma(a) + log_gamma(b + (depth - alt)) - log_gamma(b)
-                if genotype:
-                    larger = maximum(mixed, term)
-                    term = larger + log(1.0 + exp(mixed + term - 2.0 * larger))
-                mixed = term
-            store(scratch, point, mixed)
-            best = maximum(mixed, best)
-        peak = largest(best)
-        for point in range(len(fractions)):
-            table[row, point] = np.rint((scratch[point] - peak) / QUANTUM) * QUANTUM
-        mass = broadcast(0.0)
-        for point in range(0, len(fractions), WIDTH):
-            mass += exp(load(table, (row, point)) + load(grid.log_prior, point))
-        marginals[row] = math.log(total(mass))
-        peaks[row] = peak - math.log(genotypes)
-        if precision < np.inf:
-            peaks[row] += math.lgamma(precision) - math.lgamma(precision + depth)
+    def take(self, index: object) -> "Copies":
+        return Copies(*(part[index] for part in self))
 
 
-def _copies(given: CopyNumber) -> tuple[np.ndarray, np.ndarray]:
-    """The most mutant copies, and the total, as `_tabulate` takes them."""
-    major = np.floor(np.asarray(given.major) + 0.5)
-    return major, np.maximum(given.major + given.minor, major)
+class Genotypes:
+    """Ragged lists: each item has groups of samples, each group has genotypes, and each of those has entries.
+
+    The members of number i in one list run from `starts[i]` to `starts[i + 1]` in the next. The samples that
+    have no choice make one group with one genotype. A group's first genotype has one copy.
+    """
+
+    def __init__(self, copies: Copies, informative: np.ndarray, multiplicity: str, allele_loss: bool) -> None:
+        """`multiplicity` is the setting of that name. Entries that are not `informative` have no choice."""
+        self.copies, self.any_fraction = copies, multiplicity == "any"
+        most = np.where(informative & (multiplicity != "one"), copies.major, 1)
+        kept_elsewhere = (informative & (copies.minor > 0)).any(axis=1, keepdims=True)
+        losable = informative & copies.has_lost_allele & kept_elsewhere & allele_loss
+        state = np.where((most > 1) | losable, 2 * (1024 * copies.major + copies.minor) + losable, 0)
+
+        samples = state.shape[1]
+        places = (state.argsort(axis=1, kind="stable") + samples * np.arange(len(state))[:, None]).ravel()
+        begins = np.diff(state.ravel()[places].reshape(state.shape), axis=1, prepend=-1) != 0
+        firsts = np.flatnonzero(begins)
+        group_sizes, group_most = np.diff(firsts, append=state.size), most.ravel()[places[firsts]]
+        self.group_starts = _starts(begins.sum(axis=1))
+        self.genotype_starts = _starts(group_most + losable.ravel()[places[firsts]])
+        group, rank = _owners(self.genotype_starts)
+        self.multiplicities = np.where(rank < group_most[group], rank + 1, 0)
+        self.entry_starts = _starts(group_sizes[group])
+        self.genotype_of_entry, rank = _owners(self.entry_starts)
+        self.items, self.samples = np.divmod(places[firsts[group[self.genotype_of_entry]] + rank], samples)
+
+        self.log_weights = np.where(self.multiplicities == 0, np.log(LOSS_WEIGHT), 0.0)
+        if self.any_fraction:
+            self.log_weights -= np.log(group_most[group])
+
+    @cached_property
+    def entry_multiplicities(self) -> np.ndarray:
+        return self.multiplicities[self.genotype_of_entry]
+
+    @cached_property
+    def needs_clonal(self) -> np.ndarray:
+        """For each entry, whether its genotype is possible only in a mutation that all tumour cells have."""
+        return self.entry_multiplicities == 0 if self.any_fraction else self.entry_multiplicities != 1
+
+    def by_genotype(self, by_entry: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(by_entry, self.entry_starts[:-1])
+
+    def by_item(self, by_genotype: np.ndarray) -> np.ndarray:
+        """Log likelihoods with the genotypes summed out, and the groups multiplied together."""
+        by_group = np.logaddexp.reduceat(by_genotype, self.genotype_starts[:-1])
+        return np.add.reduceat(by_group, self.group_starts[:-1])
+
+    def likeliest(self, alt: np.ndarray, depth: np.ndarray, fractions: np.ndarray) -> np.ndarray:
+        """N x M multiplicities that explain the reads best, given each item's cell fractions."""
+        result, at = np.ones(alt.shape, int), (self.items, self.samples)
+        if len(self.multiplicities) == len(alt) and (self.multiplicities == 1).all():
+            return result
+        vafs = self.copies.take(at).vafs(fractions[at], self.entry_multiplicities).clip(1e-9, 1 - 1e-9)
+        scores = xlogy(alt[at], vafs) + xlogy(depth[at] - alt[at], 1 - vafs)
+        scores += np.where(self.needs_clonal & (fractions[at] < CLONAL), LOG_WEIGHT_IF_SUBCLONAL, 0)
+        scores = self.by_genotype(scores) + self.log_weights
+        best = np.lexsort((-scores, _owners(self.genotype_starts)[0]))[self.genotype_starts[:-1]]
+        chosen = np.isin(self.genotype_of_entry, best, kind="table")
+        result[self.items[chosen], self.samples[chosen]] = self.entry_multiplicities[chosen]
+        return result
 
 
-def slopes(vafs: np.ndarray, given: CopyNumber) -> np.ndarray:
-    """VAF a unit of cell fraction, at the multiplicity nearest to that of a clonal mutation with this VAF."""
-    major, copies = _copies(given)
-    one = given.purity / ((1 - given.purity) * given.normal + given.purity * copies)
-    return one * np.clip(np.round(np.nan_to_num(vafs) / one), 1, major)
+def _starts(sizes: np.ndarray) -> np.ndarray:
+    return np.r_[0, np.cumsum(sizes)]
 
 
-def nearest_vafs(vafs: np.ndarray, fractions: np.ndarray, given: CopyNumber) -> np.ndarray:
-    """The expected VAF at these cell fractions, under the genotype that comes nearest to the one seen."""
-    major, copies = _copies(given)
-    carriers, normal = given.purity * fractions, (1 - given.purity) * given.normal
-    one = carriers / (normal + (given.purity - carriers) * given.normal + carriers * copies)
-    before = one * np.clip(np.round(np.nan_to_num(vafs) / np.maximum(one, 1e-30)), 1, major)
-    after = carriers / (normal + given.purity * copies)
-    nearest = np.where(abs(after - vafs) < abs(before - vafs), after, before)
-    return given.error_rate + (1 - 2 * given.error_rate) * nearest
+def _owners(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each member of a ragged list, the number of its owner and its place among that owner's members."""
+    owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return owners, np.arange(len(owners)) - starts[owners]

@@ -3,38 +3,31 @@
 import copy
 import math
 import threading
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.special import betainc
 
-from sampler.data import CopyNumber, Counts
-from sampler.models.counts.genotypes import Entries, nearest_vafs, slopes
-from sampler.models.counts.tabulated import Grid, Tables
-from sampler.models.model import Model, Quantity, Selection
+from sampler.data import Counts
+from sampler.models.backgrounds import BackgroundTable
+from sampler.models.counts.account import account
+from sampler.models.counts.backgrounds import background_table
+from sampler.models.counts.genotypes import Copies, Genotypes
+from sampler.models.counts.reads import Reads
+from sampler.models.counts.selection import CountsSelection
+from sampler.models.counts.tables import DistinctEntries, Grid, Tables
+from sampler.models.model import Model, Quantity
 from sampler.numerics.lanes import padded
 from sampler.settings import Settings
 
-PLAIN = CopyNumber(major=1, minor=0, normal=1, purity=1.0, error_rate=0.0)
-"""Makes the cell fraction equal to the VAF."""
+T = TypeVar("T")
+
 MAX_TABLE_SIZE = 2**27
 """The most numbers in a table of likelihoods: 512 MB."""
 QUICK_TABLE_SIZE = 2**25
 """Entries x grid points, beyond which the grid is coarsened for speed."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class CountsSelection(Selection):
-    SETTINGS = ("algorithm", "overdispersion", "position_prior")
-
-    empty_share: float
-    """The share of the entries that have almost no variant reads."""
-    prior_shape: float
-    """Positions have a Beta(prior_shape, 1) prior."""
-    precision: float | None
-    """The beta-binomial's precision, or None for the binomial."""
-    reason: str = "Overdispersion is being measured."
 
 
 class CountsModel(Model):
@@ -46,70 +39,99 @@ class CountsModel(Model):
 
     def __init__(self, data: Counts, settings: Settings, selection: CountsSelection) -> None:
         super().__init__(data, settings, selection)
-        self.copies = None if settings.algorithm == "published" else data.copy_number
-        self.quantity = Quantity.CELL_FRACTION if self.copies else Quantity.VAF
+        self.quantity = Quantity.VAF if selection.purity is None else Quantity.CELL_FRACTION
         self.precision = selection.precision or math.inf
-        self.on_grid = bool(self.copies) or self.precision < math.inf
-        self._tables: Tables | None = None
-        self._tabulating = threading.Lock()
+        self._haploid = data.haploid & (settings.algorithm != "published" and settings.copy_number != "off")
+        conjugate = selection.purity is None and selection.precision is None and not selection.prior.absent
+        self.on_grid = not conjugate or selection.censored or bool(self._haploid.any())
+        self._made: dict[str, Any] = {}
+        self._making = threading.RLock()
 
     def with_settings(self, settings: Settings) -> "CountsModel":
-        """The tables depend on the data and the selection alone, so they are kept."""
+        """What has been worked out depends on the data and the selection alone, so it is kept."""
         model = copy.copy(self)
         model.settings = settings
         return model
 
+    def with_selection(self, **changes: Any) -> "CountsModel":
+        model = CountsModel(self.data, self.settings, replace(self.selection, **changes))
+        if changes.keys() <= {"precision", "backgrounds", "tail_limits"}:
+            model._made = {
+                name: part for name, part in self._made.items() if name not in ("tables", "backgrounds")
+            }
+        return model
+
     def description(self) -> dict[str, Any]:
         selection, name = self.selection, "binomial" if self.precision == math.inf else "beta-binomial"
-        if self.settings.algorithm == "published":
-            reasons = ["The published algorithm has the paper's model: binomial VAFs with a uniform prior."]
-            if self.data.copy_number:
-                reasons.append("It does not use copy number or purity.")
-        elif self.settings.overdispersion == "auto":
-            reasons = [selection.reason]
-        else:
-            reasons = [f"Overdispersion is set to {self.settings.overdispersion}."]
-        if self.copies:
-            reasons.append("Copy number and purity turn VAFs into cell fractions.")
-        if selection.prior_shape < 1:
-            reasons.append(
-                f"{selection.empty_share:.0%} of cells are empty; the prior on positions is sparse, "
-                f"Beta({selection.prior_shape:.2g}, 1)."
-            )
         return {
-            "name": f"{name} on cell fractions" if self.copies else name,
-            "reason": " ".join(reasons),
+            "name": name if selection.purity is None else f"{name} on cell fractions",
+            "reason": " ".join(account(self.data, selection)),
             "precision": selection.precision,
-            "prior_shape": selection.prior_shape,
+            "prior_shape": selection.prior.shape,
+            "multiplicity": selection.multiplicity,
+            "allele_loss": selection.allele_loss,
+            "censored_below": selection.threshold._asdict() if selection.censored else None,
         }
 
+    def reads(self) -> Reads:
+        censored_below = self.selection.threshold if self.selection.censored else None
+        return self._once("reads", lambda: Reads.of(self.data, censored_below))
+
+    def copies(self) -> Copies:
+        return self._once("copies", self._copies)
+
+    def genotypes(self) -> Genotypes:
+        choices = self.selection.multiplicity, self.selection.allele_loss
+        return self._once("genotypes", lambda: Genotypes(self.copies(), self.reads().depth > 0, *choices))
+
+    def tables(self) -> Tables:
+        return self._once("tables", self._tabulate)
+
+    def backgrounds(self) -> BackgroundTable:
+        selection = self.selection
+        if not selection.backgrounds:
+            return super().backgrounds()
+        about = self.precision, selection.threshold, np.array(selection.tail_limits)
+        return self._once(
+            "backgrounds",
+            lambda: background_table(selection.backgrounds, self.reads(), self.copies(), *about),
+        )
+
+    def multiplicities(self, fractions: np.ndarray) -> np.ndarray:
+        """The likeliest number of mutant copies of each entry, given N x M positions."""
+        if self.selection.multiplicity == "one" and not self.selection.allele_loss:
+            return np.ones(self.data.shape, int)
+        worth = 1 / self._variance_ratio(self.data.depth)
+        return self.genotypes().likeliest(self.data.alt * worth, self.data.depth * worth, fractions)
+
+    def slopes(self) -> np.ndarray:
+        """Each entry's VAF for a unit of position, at the multiplicity that it would have if it were clonal."""
+        clonal = np.broadcast_to(1.0, self.data.shape)
+        return self._once("slopes", lambda: self.copies().slope * np.maximum(self.multiplicities(clonal), 1))
+
     def observed(self) -> tuple[np.ndarray, np.ndarray]:
-        values, variances = self.data.values, self.data.variances
-        slope = slopes(values, self.copies) if self.copies else 1.0
-        return values / slope, variances / slope**2
+        values = (
+            np.where(self.reads().censored, 0, self.data.values)
+            if self.selection.censored
+            else self.data.values
+        )
+        return values / self.slopes(), self.data.variances / self.slopes() ** 2
 
     def points(self) -> np.ndarray:
         vafs = (self.data.alt + 0.5) / (self.data.depth + 1.0)
-        return np.minimum(vafs / slopes(vafs, self.copies), 0.999) if self.copies else vafs
+        if not self.on_grid:
+            return vafs
+        return np.minimum(np.where(self.reads().censored, 0.001, vafs) / self.slopes(), 0.999)
 
     def positions_at(self, centres: np.ndarray) -> np.ndarray:
         return centres[:, None]
-
-    def tables(self) -> Tables:
-        """Made on first use, once for all the chains."""
-        with self._tabulating:
-            if self._tables is None:
-                entries = Entries.of(self.data.alt, self.data.depth, self.copies or PLAIN)
-                grid = Grid.of(self._grid_size(len(entries.distinct)), self.selection.prior_shape)
-                self._tables = entries.tabulate(grid, self.precision)
-            return self._tables
 
     def centres(self, positions: np.ndarray) -> np.ndarray:
         return positions[..., 0, :]
 
     def spreads(self, positions: np.ndarray) -> np.ndarray:
         depth, slope = self._typical_depth_and_slope()
-        vaf = self.centres(positions) * slope
+        vaf = np.minimum(self.centres(positions) * slope, 1)
         return np.sqrt(vaf * (1 - vaf) / depth) / slope
 
     def latents(self, positions: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -117,8 +139,8 @@ class CountsModel(Model):
 
     def predicted(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         means, depth = self.centres(positions).astype(float), self.data.depth
-        if self.copies:
-            means = nearest_vafs(self.data.values, means, self.copies)
+        if self.on_grid:
+            means = self.copies().vafs(means, self.multiplicities(means))
         return means, np.sqrt(means * (1 - means) / np.where(depth > 0, self._effective_depth(depth), np.nan))
 
     def p_values(self, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
@@ -129,18 +151,40 @@ class CountsModel(Model):
         beyond, chance = np.where(high, alt, depth - alt), np.where(high, means, 1 - means)
         return np.where(beyond > 0, np.minimum(2 * betainc(beyond, depth - beyond + 1, chance), 1), 1)
 
+    def _once(self, name: str, make: Callable[[], T]) -> T:
+        """Slow parts are made on first use, once for all the chains."""
+        if name not in self._made:
+            with self._making:
+                if name not in self._made:
+                    self._made[name] = make()
+        return self._made[name]
+
+    def _copies(self) -> Copies:
+        given, used = self.data.copy_number, self.selection.purity
+        if given is None or used is None:
+            return Copies.for_vafs(self._haploid, self.data.shape[1])
+        # A purity that stands is used as it was given, entry by entry.
+        return Copies.of(given._replace(purity=np.where(self.data.purity == used, given.purity, used)))
+
+    def _variance_ratio(self, depth: np.ndarray) -> np.ndarray:
+        return 1 + np.maximum(depth - 1, 0) / (self.precision + 1)
+
     def _effective_depth(self, depth: np.ndarray) -> np.ndarray:
         """The depth at which a binomial VAF would be as precise."""
-        return depth / (1 + np.maximum(depth - 1, 0) / (self.precision + 1))
+        return depth / self._variance_ratio(depth)
 
     def _typical_depth_and_slope(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each sample's binomial depth, and its VAF a unit of position."""
+        """Each sample's effective depth, and its VAF for a unit of position."""
         rows = slice(None, None, 1 + len(self.data.ids) // 500)
-        copies = CopyNumber(*(field[rows] for field in self.copies)) if self.copies else PLAIN
-        depth = self.data.depth[rows]
-        return np.maximum(np.median(self._effective_depth(depth), axis=0), 1), np.median(
-            slopes(0 * depth, copies), axis=0
+        depth = self._effective_depth(
+            self.reads().depth[rows] if self.selection.censored else self.data.depth[rows]
         )
+        return np.maximum(np.median(depth, axis=0), 1), np.median(self.copies().slope[rows], axis=0)
+
+    def _tabulate(self) -> Tables:
+        entries = self._once("entries", lambda: DistinctEntries.of(self.reads(), self.genotypes()))
+        grid = Grid.of(self._grid_size(len(entries.slope)), self.selection.prior)
+        return Tables.of(entries, self.genotypes(), grid, self.precision)
 
     def _grid_size(self, rows: int) -> int:
         """On too coarse a grid, clusters at neighbouring points share a clone between them.

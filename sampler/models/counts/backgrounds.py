@@ -1,0 +1,85 @@
+"""The likelihoods of mutations that belong to no clone. Like the clones', they omit binomial coefficients."""
+
+import numpy as np
+from scipy.special import betainc, betaln, gammaln, logsumexp
+
+from sampler.models.backgrounds import Background, BackgroundTable
+from sampler.models.counts.genotypes import Copies
+from sampler.models.counts.reads import Reads, Threshold
+
+NOISE_VAF, NOISE_PRECISION = 0.05, 40.0
+"""An artefact's VAF is Beta(2, 38) in each sample: a few percent, and seldom above 12%."""
+LEAST_ERROR_RATE = 1e-5
+
+
+def background_table(
+    kinds: tuple[Background, ...],
+    reads: Reads,
+    copies: Copies,
+    precision: float,
+    threshold: Threshold,
+    tail_limits: np.ndarray,
+) -> BackgroundTable:
+    items, samples = reads.alt.shape
+    columns, components, used = [], [], 0
+    for kind in kinds:
+        component, count = np.zeros(items, np.int64), 1
+        if kind is Background.TAIL:
+            column, component = _tail(reads, copies, precision, threshold, tail_limits)
+            count = samples
+        elif kind is Background.GERMLINE:
+            column = _germline(reads, copies, precision)
+        else:
+            column = reads.log_likelihood(np.array([NOISE_VAF]), NOISE_PRECISION).sum(axis=(1, 2))
+        columns.append(column)
+        components.append(used + component)
+        used += count
+    log_likelihoods = np.stack(columns, axis=1)
+    any_vaf = np.where(reads.censored, 0, betaln(1 + reads.alt, 1 + np.maximum(reads.depth - reads.alt, 0)))
+    plausible = log_likelihoods > any_vaf.sum(axis=1, keepdims=True)
+    return BackgroundTable(
+        np.array(kinds, np.int64), log_likelihoods, np.stack(components, axis=1), plausible
+    )
+
+
+def _tail(
+    reads: Reads, copies: Copies, precision: float, threshold: Threshold, limits: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log likelihood in the tail of the sample where the mutation is most frequent, and that sample.
+
+    There its VAF has density 1 / v^2 up to a limit u (Williams et al. 2016), and elsewhere it is absent. With
+    I for the regularised incomplete beta function, k of n reads then have a probability proportional to
+
+        I_u(k - 1, n - k + 1) / (k (k - 1)).
+
+    Most of a tail is never called, so this is divided by its sum over all k from the threshold c on:
+
+        I_u(c - 1, n - c + 1) / (c - 1) - I_u(c, n - c + 1) / (n u).
+    """
+    listed = np.where(reads.censored, 0, reads.alt)
+    home = (listed / np.maximum(reads.depth, 1) / copies.slope).argmax(axis=1)
+    at = np.arange(len(home)), home
+    possible = listed[at] >= 2
+    k, n = np.where(possible, listed[at], 2), np.where(possible, reads.depth[at], 2)
+    c, u = np.minimum(threshold.at(n), k), np.minimum(limits[home] * copies.slope[at], 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        called = betainc(c - 1, n - c + 1, u) / (c - 1) - betainc(c, n - c + 1, u) / (n * u)
+        here = np.log(betainc(k - 1, n - k + 1, u) / (k * (k - 1)) / called)
+    here -= gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+
+    # A clone can fit the miscalled bases where it is absent, so the tail is given their rate too.
+    uncalled = ~reads.censored & (reads.alt < threshold.at(reads.depth))
+    private = uncalled & (uncalled.sum(axis=1, keepdims=True) == uncalled.shape[1] - 1)
+    seen = reads.alt[private].sum() / max(reads.depth[private].sum(), 1)
+    error_rate = np.maximum(copies.error_rate, max(seen, LEAST_ERROR_RATE))
+    absent = reads.log_likelihood(error_rate[..., None], precision)[..., 0]
+    return np.where(possible & np.isfinite(here), here + absent.sum(axis=1) - absent[at], -np.inf), home
+
+
+def _germline(reads: Reads, copies: Copies, precision: float) -> np.ndarray:
+    """The variant is in the normal cells too: on the major allele, on the minor, or on both, equally often."""
+    major, minor = copies.germline_major, copies.germline_minor
+    error_rate = np.maximum(copies.error_rate, LEAST_ERROR_RATE)[..., None]
+    true = np.stack([major, minor, np.ones_like(major)], axis=2).clip(0, 1)
+    by_allele = reads.log_likelihood(error_rate + (1 - 2 * error_rate) * true, precision).sum(axis=1)
+    return logsumexp(by_allele, axis=1) - np.log(3)

@@ -1,0 +1,68 @@
+"""How often the items are in the clusters of an estimate, and the estimate without those that are in doubt."""
+
+import numpy as np
+
+from sampler.models.backgrounds import FIRST_BACKGROUND, Background, with_one_background
+from sampler.posterior.matching import by_size, contingency, match
+
+CREDIBLE = 0.5
+"""A cluster is believed if its median member is in it at least this often."""
+JUDGED_ON_DRAWS = 400
+
+
+class Membership:
+    """In each draw, clusters are matched one to one with those of the estimate, by their overlap."""
+
+    def __init__(self, labels: np.ndarray, draws: np.ndarray) -> None:
+        self.labels, self.draws = labels, draws
+        (ours, clusters), (theirs, top) = with_one_background(labels), with_one_background(draws)
+        self.tables = contingency(ours, theirs)[:, :clusters, :top]
+        """Draw x cluster of the estimate x cluster of the draw: the items in both."""
+        self._names = np.tile(np.arange(256, dtype=np.int16), (len(draws), 1))
+        self._names[:, :top] = [match(table) for table in self.tables]
+
+    def of_own(self) -> np.ndarray:
+        """The share of the draws in which each item is in its own cluster or background."""
+        stays = np.zeros(len(self.labels))
+        for names, draw in zip(self._names, self.draws, strict=True):
+            stays += names[draw] == self.labels
+        return stays / len(self.draws)
+
+    def of_others(self, items: np.ndarray, without: int) -> np.ndarray:
+        """Item x label: how often each is in a background, or beside a typical member of another cluster."""
+        chances, sizes = np.zeros((len(items), 256)), np.bincount(self.labels)[: self.tables.shape[1]]
+        for table, draw in zip(self.tables, self.draws[:, items], strict=True):
+            clustered = draw < FIRST_BACKGROUND
+            chances[clustered, : len(sizes)] += table[:, draw[clustered]].T / sizes
+            chances[~clustered, draw[~clustered]] += 1
+        chances[:, without] = -1
+        return chances / len(self.draws)
+
+
+def in_backgrounds(draws: np.ndarray) -> np.ndarray:
+    """Background x item: the share of the draws in which it is there."""
+    return np.array([(draws == kind).mean(axis=0) for kind in Background])
+
+
+def believed(labels: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Dissolve the clusters that are not believed, the most doubtful first.
+
+    Each member goes where it is most often: to another cluster, to a background, or to be alone.
+    """
+    labels, draws = labels.astype(int), draws[:: 1 + len(draws) // JUDGED_ON_DRAWS]
+    while True:
+        clustered = labels < FIRST_BACKGROUND
+        labels[clustered] = by_size(labels[clustered])
+        membership, clusters = Membership(labels, draws), labels[clustered].max() + 1
+        own = membership.of_own()
+        medians = [np.median(own[labels == cluster]) for cluster in range(clusters)]
+        if clusters == 1 or min(medians) >= CREDIBLE:
+            return labels
+        worst = int(np.argmin(medians))
+        members = np.flatnonzero(labels == worst)
+        chances = membership.of_others(members, worst)
+        labels[members] = chances.argmax(axis=1)
+        if len(members) > 1:
+            alone = np.mean([np.bincount(draw)[draw[members]] == 1 for draw in draws], axis=0)
+            loners = members[alone > np.maximum(chances.max(axis=1), CREDIBLE)][: FIRST_BACKGROUND - clusters]
+            labels[loners] = clusters + np.arange(len(loners))

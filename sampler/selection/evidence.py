@@ -1,0 +1,165 @@
+"""Which extensions of the model for read counts to use, by their evidence. docs/models.md gives the rule.
+
+Pilot chains on a subset of the mutations try the extensions in turn. Overdispersion is tried with every
+background on, since it would otherwise take the blame for germline variants and tails, and merge real clones.
+"""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sampler.models.backgrounds import Background
+from sampler.models.counts.genotypes import CLONAL
+from sampler.models.counts.model import CountsModel
+from sampler.models.counts.selection import CountsSelection
+from sampler.selection import purity
+from sampler.selection.counts import EMPTY_VAF, TAIL_LIMIT
+from sampler.selection.pilot import Pilot, Progress, run_pilot
+
+PILOT_ITEMS = 2_000
+"""Pilots see this many mutations, or a tenth of them if that is more."""
+PILOT_CAPS = (64, 250)
+"""Pilots have the first cap on clusters, which is quicker, unless it binds."""
+MAJOR_CLUSTER = 0.05
+"""The share of the clustered mutations that a cluster needs in order to be taken for the trunk."""
+LEAST_PRECISION = 20
+
+
+def select(model: CountsModel, progress: Progress) -> CountsSelection:
+    """The result does not depend on the seed."""
+    search = _Search(model, progress)
+    search.check_purity()
+    search.choose_multiplicity()
+    search.add_backgrounds()
+    search.choose_precision()
+    search.drop_backgrounds()
+    search.refine_purity()
+    chosen = search.best.model.selection
+    return replace(
+        chosen, pending=False, precision=None if chosen.precision == math.inf else chosen.precision
+    )
+
+
+class _Search:
+    """`best` is the pilot of the model that has been chosen so far."""
+
+    def __init__(self, model: CountsModel, progress: Progress) -> None:
+        self.settings, self._progress, self._done = model.settings, progress, 0.0
+        measured = np.flatnonzero(model.data.depth.any(axis=1))
+        rows = np.random.default_rng(0).permutation(measured)[: max(PILOT_ITEMS, len(measured) // 10)]
+        self.data, self.given_purity = model.data.take(np.sort(rows)), model.data.purity
+        self.checks_purity = model.selection.purity is not None and self.settings.purity_check == "auto"
+        # An infinite precision is the binomial, but on the grid, where the evidence can be worked out.
+        first = replace(model.selection, pending=False, precision=model.precision)
+        for cap in PILOT_CAPS:
+            settings = type(self.settings)(max_clusters=cap).resolved(self.data)
+            settings = settings.replace(copy_number=self.settings.copy_number)
+            self.best = self._run(CountsModel(self.data, settings, first))
+            if (
+                self.best.chain.trace["clusters"][-20:].max() < cap
+                and self.best.chain.state.clusters < 0.7 * cap
+            ):
+                break
+
+    def check_purity(self) -> None:
+        """Try the purity that each sample suggests alone. It is kept if a trunk is found, and fits no worse."""
+        if not self.checks_purity:
+            return
+        rough = tuple(purity.search(self.data, self.given_purity).tolist())
+        if rough != self.best.model.selection.purity:
+            trial = self._try(afresh=True, purity=rough)
+            if _trunk(trial).any() and not self.best.beats(trial):
+                self.best = trial
+        if (refined := self._refined_purity()) != self.best.model.selection.purity:
+            self.best = self._try(purity=refined)
+
+    def refine_purity(self) -> None:
+        """Once more, now that the backgrounds have left the trunk. No pilot follows, so none is run."""
+        if self.checks_purity:
+            self.best = self.best._replace(
+                model=self.best.model.with_selection(purity=self._refined_purity())
+            )
+
+    def choose_multiplicity(self) -> None:
+        if self.settings.multiplicity == "auto" and self.best.model.selection.multiplicity == "clonal":
+            trial = self._try(afresh=True, multiplicity="any")
+            if trial.beats(self.best):
+                self.best = trial
+
+    def add_backgrounds(self) -> None:
+        """Put in every background that is possible. Normal tissue has no trunk, and real clones at low VAF."""
+        model, trunk = self.best.model, _trunk(self.best)
+        if not trunk.any():
+            return
+        possible = {
+            Background.TAIL: True,
+            Background.GERMLINE: model.selection.purity is not None,
+            Background.NOISE: self.data.shape[1] > 1,
+        }
+        asked = {kind: getattr(self.settings, kind.setting) for kind in Background}
+        kinds = tuple(
+            kind for kind in Background if asked[kind] == "on" or (asked[kind] == "auto" and possible[kind])
+        )
+        if kinds:
+            state = self.best.chain.state
+            limits = TAIL_LIMIT * state.positions[state.labels[trunk], 0].mean(axis=0)
+            self.best = self._try(backgrounds=kinds, tail_limits=tuple(limits.round(4).clip(0.001).tolist()))
+
+    def choose_precision(self) -> None:
+        """Broaden one chain step by step. From a broad start, real clones would merge and stay merged."""
+        present = self.data.alt > EMPTY_VAF * self.data.depth
+        if self.settings.overdispersion != "auto" or not present.any():
+            return
+        depth, rungs = float(np.median(self.data.depth[present])), [self.best]
+        # The excess is the variance beyond the binomial's at a typical depth, as a multiple of it.
+        for excess in 2.0 ** np.arange(-2, 30):
+            precision = float(f"{(depth - 1) / excess - 1:.3g}")
+            if precision < LEAST_PRECISION:
+                break
+            rungs.append(self._try(earlier=rungs[-1], precision=min(precision, 1e7)))
+            likeliest = max(rungs, key=lambda rung: rung.evidence)
+            clearest = max(rungs, key=_clarity)
+            if likeliest.beats(rungs[-1]) and (not likeliest.beats(rungs[0]) or clearest is not rungs[-1]):
+                break
+        if any(rung.beats(rungs[0]) for rung in rungs):
+            self.best = max(rungs[1:], key=_clarity)
+
+    def drop_backgrounds(self) -> None:
+        for kind in reversed(self.best.model.selection.backgrounds):
+            if getattr(self.settings, kind.setting) == "auto":
+                others = tuple(each for each in self.best.model.selection.backgrounds if each is not kind)
+                trial = self._try(backgrounds=others)
+                if not self.best.beats(trial):
+                    self.best = trial
+
+    def _refined_purity(self) -> tuple[float, ...] | None:
+        trunk, used = _trunk(self.best), self.best.model.selection.purity
+        if not trunk.any():
+            return used
+        state = self.best.chain.state
+        rough = np.array(used) * state.positions[state.labels[trunk], 0].mean(axis=0)
+        return tuple(purity.refine(self.data, self.given_purity, rough, trunk).tolist())
+
+    def _try(self, afresh: bool = False, earlier: Pilot | None = None, **changes: Any) -> Pilot:
+        earlier = earlier or self.best
+        return self._run(earlier.model.with_selection(**changes), None if afresh else earlier)
+
+    def _run(self, model: CountsModel, earlier: Pilot | None = None) -> Pilot:
+        self._done += (1 - self._done) / 8
+        return run_pilot(model, lambda: self._progress(self._done), earlier)
+
+
+def _clarity(pilot: Pilot) -> float:
+    """The integrated completed likelihood (Biernacki et al. 2000), which charges for clusters that overlap."""
+    return pilot.evidence - pilot.entropy
+
+
+def _trunk(pilot: Pilot) -> np.ndarray:
+    """Whether each mutation is in a major cluster that is at or near the top in every sample."""
+    state = pilot.chain.state
+    major = state.sizes >= min(MAJOR_CLUSTER * state.sizes.sum(), state.sizes.max())
+    positions = state.positions[:, 0]
+    top = positions[major].max(axis=0)
+    return np.isin(state.labels, np.flatnonzero(major & (positions >= CLONAL * top - EMPTY_VAF).all(axis=1)))
