@@ -16,14 +16,16 @@ from sampler.models.counts.model import CountsModel
 from sampler.models.counts.selection import CountsSelection
 from sampler.selection import purity
 from sampler.selection.counts import EMPTY_VAF, TAIL_LIMIT
-from sampler.selection.pilot import Pilot, Progress, run_pilot
+from sampler.selection.pilot import DECISIVE, Pilot, Progress, run_pilot
 
 PILOT_ITEMS = 2_000
 """Pilots see this many mutations, or a tenth of them if that is more."""
 PILOT_CAPS = (64, 250)
 """Pilots have the first cap on clusters, which is quicker, unless it binds."""
-MAJOR_CLUSTER = 0.05
-"""The share of the clustered mutations that a cluster needs in order to be taken for the trunk."""
+LEAST_TRUNK = 0.03
+"""The share of the clustered mutations that a trunk needs."""
+NEARLY_PURE = 0.85
+"""If the trunk is in more of the cells than this in every sample, it cannot be told from germline variants."""
 LEAST_PRECISION = 20
 
 
@@ -93,9 +95,10 @@ class _Search:
         model, trunk = self.best.model, _trunk(self.best)
         if not trunk.any():
             return
+        position, used = _position(self.best, trunk), model.selection.purity
         possible = {
             Background.TAIL: True,
-            Background.GERMLINE: model.selection.purity is not None,
+            Background.GERMLINE: used is not None and (position * used).min() < NEARLY_PURE,
             Background.NOISE: self.data.shape[1] > 1,
         }
         asked = {kind: getattr(self.settings, kind.setting) for kind in Background}
@@ -103,8 +106,7 @@ class _Search:
             kind for kind in Background if asked[kind] == "on" or (asked[kind] == "auto" and possible[kind])
         )
         if kinds:
-            state = self.best.chain.state
-            limits = TAIL_LIMIT * state.positions[state.labels[trunk], 0].mean(axis=0)
+            limits = TAIL_LIMIT * position
             self.best = self._try(backgrounds=kinds, tail_limits=tuple(limits.round(4).clip(0.001).tolist()))
 
     def choose_precision(self) -> None:
@@ -119,12 +121,14 @@ class _Search:
             if precision < LEAST_PRECISION:
                 break
             rungs.append(self._try(earlier=rungs[-1], precision=min(precision, 1e7)))
-            likeliest = max(rungs, key=lambda rung: rung.evidence)
-            clearest = max(rungs, key=_clarity)
-            if likeliest.beats(rungs[-1]) and (not likeliest.beats(rungs[0]) or clearest is not rungs[-1]):
+            likeliest, clearest = max(rung.evidence for rung in rungs), max(rung.clarity for rung in rungs)
+            if rungs[-1].evidence < likeliest - DECISIVE and rungs[-1].clarity < clearest - DECISIVE:
                 break
-        if any(rung.beats(rungs[0]) for rung in rungs):
-            self.best = max(rungs[1:], key=_clarity)
+        # Real clones are not quite beta-binomial, so the likeliest precision cuts some in overlapping parts.
+        likelier = [rung for rung in rungs if rung.evidence > self.best.evidence]
+        clearest = max((rung.clarity for rung in likelier), default=-math.inf)
+        if clearest > self.best.clarity + DECISIVE:
+            self.best = [rung for rung in likelier if rung.clarity > clearest - DECISIVE][-1]
 
     def drop_backgrounds(self) -> None:
         for kind in reversed(self.best.model.selection.backgrounds):
@@ -138,8 +142,7 @@ class _Search:
         trunk, used = _trunk(self.best), self.best.model.selection.purity
         if not trunk.any():
             return used
-        state = self.best.chain.state
-        rough = np.array(used) * state.positions[state.labels[trunk], 0].mean(axis=0)
+        rough = np.array(used) * _position(self.best, trunk)
         return tuple(purity.refine(self.data, self.given_purity, rough, trunk).tolist())
 
     def _try(self, afresh: bool = False, earlier: Pilot | None = None, **changes: Any) -> Pilot:
@@ -151,15 +154,16 @@ class _Search:
         return run_pilot(model, lambda: self._progress(self._done), earlier)
 
 
-def _clarity(pilot: Pilot) -> float:
-    """The integrated completed likelihood (Biernacki et al. 2000), which charges for clusters that overlap."""
-    return pilot.evidence - pilot.entropy
-
-
 def _trunk(pilot: Pilot) -> np.ndarray:
-    """Whether each mutation is in a major cluster that is at or near the top in every sample."""
+    """Whether each mutation is in a cluster that is at or near the top in every sample."""
     state = pilot.chain.state
-    major = state.sizes >= min(MAJOR_CLUSTER * state.sizes.sum(), state.sizes.max())
     positions = state.positions[:, 0]
-    top = positions[major].max(axis=0)
-    return np.isin(state.labels, np.flatnonzero(major & (positions >= CLONAL * top - EMPTY_VAF).all(axis=1)))
+    top = np.quantile(positions.repeat(state.sizes, axis=0), 0.95, axis=0, method="lower")
+    near = (positions >= CLONAL * top - EMPTY_VAF).all(axis=1)
+    enough = state.sizes[near].sum() >= LEAST_TRUNK * state.sizes.sum()
+    return np.isin(state.labels, np.flatnonzero(near & enough))
+
+
+def _position(pilot: Pilot, items: np.ndarray) -> np.ndarray:
+    state = pilot.chain.state
+    return np.median(state.positions[state.labels[items], 0], axis=0)

@@ -30,7 +30,9 @@ class Pilot(NamedTuple):
     model: CountsModel
     chain: Chain
     evidence: float  # log p(reads | model), less the binomial coefficients
-    entropy: float  # of the items' labels, given the clusters' positions
+    clarity: float
+    """The integrated completed likelihood (Biernacki et al. 2000): the evidence less the entropy of the
+    items' labels, at the best state. It charges for clusters that overlap."""
 
     def beats(self, other: "Pilot") -> bool:
         return self.evidence > other.evidence + DECISIVE
@@ -47,10 +49,11 @@ def run_pilot(model: CountsModel, check: Callable[[], None], earlier: Pilot | No
         check()
         with core():
             chain = chain.advanced(algorithm, None, BATCH)
-            if chain.end - chain.iteration < ITERATIONS / 3:
+            if chain.end - chain.iteration < ITERATIONS / 2:
                 estimates.append(_evidence(algorithm.model, algorithm.common))
-    evidence, entropy = np.mean(estimates, axis=0)
-    return Pilot(model, chain, float(evidence + model.tables().log_scales.sum()), float(entropy))
+    evidence, entropy = np.transpose(estimates)
+    evidence += model.tables().log_scales.sum()
+    return Pilot(model, chain, float(evidence.mean()), float((evidence - entropy).max()))
 
 
 def _evidence(model: Tabulated, common: Common) -> tuple[float, float]:
