@@ -2,16 +2,15 @@
 
 import signal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from sampler.errors import InputError
 
 if TYPE_CHECKING:
-    from sampler.data import Data
     from sampler.runtime.run import Run
-    from sampler.runtime.snapshot import Snapshot
+    from sampler.runtime.snapshot import Change, Snapshot
 
 
 def save(run: "Run", path: Path) -> bool:
@@ -37,6 +36,7 @@ def stop_and_save(run: "Run", path: Path) -> bool:
 
 def load_if_same(path: Path, wanted: "Snapshot") -> "Run | None":
     """The run saved at `path`, if going on from it gives the result that going on from `wanted` would."""
+    from sampler.formats.saved.data import same_data
     from sampler.runtime.run import load
 
     try:
@@ -44,25 +44,10 @@ def load_if_same(path: Path, wanted: "Snapshot") -> "Run | None":
     except InputError:
         return None
     saved = run.snapshot()
-    same_settings = saved.settings.as_dict() == wanted.settings.as_dict() and saved.changes == wanted.changes
-    return run if same_settings and _same_data(saved.data, wanted.data) else None
+    same_settings = saved.settings.as_dict() == wanted.settings.as_dict()
+    same_changes = _changes_once_resumed(saved) == _changes_once_resumed(wanted)
+    return run if same_settings and same_changes and same_data(saved.data, wanted.data) else None
 
 
-def _same_data(first: "Data", second: "Data") -> bool:
-    import numpy as np
-
-    from sampler.data import Counts
-
-    def names(data: "Data") -> list[Any]:
-        return [list(data.ids), list(data.samples), list(data.roster.items())]
-
-    def numbers(data: "Data") -> list[np.ndarray]:
-        if isinstance(data, Counts):
-            return [data.alt, data.depth, *(data.copy_number or ())]
-        return [data.values, data.variances]
-
-    return (
-        type(first) is type(second)
-        and names(first) == names(second)
-        and np.array_equal(numbers(first), numbers(second), equal_nan=True)
-    )
+def _changes_once_resumed(snapshot: "Snapshot") -> tuple["Change", ...]:
+    return (*snapshot.changes, snapshot.renewal) if snapshot.outdated else snapshot.changes

@@ -23,6 +23,8 @@ def saved_run(files: tuple[str, ...], reading: dict[str, Any], settings: dict[st
         raise InputError("A saved run holds its own data. Give it alone, without options for reading.")
     run, source = load(files[0]), click.get_current_context().get_parameter_source
     run.update(**{name: value for name, value in settings.items() if source(name) != ParameterSource.DEFAULT})
+    if notice := run.snapshot().notice:
+        click.echo(notice, err=True)
     return run
 
 

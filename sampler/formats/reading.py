@@ -51,7 +51,7 @@ def describe(data: Data) -> list[str]:
     (items, samples), (item, _) = data.shape, _nouns(data)
     lines = [*data.notes[:1], f"{sizes(data)}: {listed(data.samples)}."]
     if missing := int(np.sum(data.depth == 0 if isinstance(data, Counts) else np.isnan(data.values))):
-        lines.append(f"Not measured, and so without effect: {missing:,} of {items * samples:,} entries.")
+        lines.append(f"Missing: {missing:,} of {items * samples:,} entries.")
     reasons = data.roster[data.roster != ""].value_counts()
     lines += [f"Left out {counted(n, item)}: {reason}." for reason, n in reasons.iloc[:REASONS_SHOWN].items()]
     if rest := reasons.iloc[REASONS_SHOWN:].sum():
@@ -75,7 +75,11 @@ def _counts(matrices: Matrices, choices: Choices) -> Counts:
     kept = (roster == "").to_numpy()
     copies = resolved.copy_number and CopyNumber(*(field[kept] for field in resolved.copy_number))
     return Counts(
-        *_tables(matrices, kept, alt, depth), copies, **_provenance(matrices, roster, resolved.notes)
+        *_tables(matrices, kept, alt, depth),
+        copies,
+        haploid=resolved.haploid[kept],
+        chromosomes=resolved.chromosomes[kept],
+        **_provenance(matrices, roster, resolved.notes),
     )
 
 

@@ -59,6 +59,7 @@ class Run:
         self._asked, self._pace, self._paused, self._stopped = settings.frozen(), pace, paused, False
         self._error: Exception | None = None
         self._rate = self._selection_progress = 0.0
+        self._outdated = saved is not None and saved.outdated
         with self._changed:
             if saved is None:
                 self._begin(propose(data, settings))
@@ -94,6 +95,7 @@ class Run:
                 rate,
                 seconds,
                 self._selection_progress,
+                self._outdated,
             )
 
     def pause(self) -> None:
@@ -180,6 +182,8 @@ class Run:
         write_files(Path(path).parent, {Path(path).name: to_bytes(self.snapshot())}, force)
 
     def _begin(self, model: Model) -> None:
+        if self._outdated:
+            model, self._outdated = propose(model.data, model.settings), False
         self._chains = [Chain.first(model, number) for number in range(model.settings.chains)]
         self._model, self._seconds = model, [0.0] * len(self._chains)
         self._changes = ()
@@ -216,7 +220,15 @@ class Run:
     def _has_work(self) -> bool:
         return any(self._remaining(number) > 0 for number in range(len(self._chains)))
 
+    def _renew(self) -> None:
+        """Take an outdated run to the present model, with a fresh burn-in."""
+        self._changes += (self.snapshot().renewal,)
+        self._model, self._outdated = propose(self._model.data, self._model.settings), False
+        self._chains = [chain.under(self._model.settings) for chain in self._chains]
+
     def _wake(self) -> None:
+        if self._outdated and self._has_work():
+            self._renew()
         if self._model.selection.pending:
             wanted = {SELECTOR: "dpscope-selection"} if self._has_work() else {}
         else:
@@ -306,7 +318,7 @@ def start(data: Data, *, pace: float | None = None, paused: bool = False, **sett
 
 
 def load(file: File) -> Run:
-    """Open a saved run, paused. `resume` continues it exactly as if it had never stopped."""
+    """Open a saved run, paused. `resume` continues it as if it had never stopped, unless it is outdated."""
     saved = from_file(file)
     return Run(saved.data, saved.asked, paused=True, saved=saved)
 

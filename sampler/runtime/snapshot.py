@@ -11,6 +11,8 @@ from sampler.models.model import Model
 from sampler.settings import Settings
 
 Status = Literal["selecting", "compiling", "running", "paused", "finished", "stopped", "failed"]
+RENEWED = {"likelihood": "renewed"}
+"""The change that is recorded when an outdated run goes on."""
 
 
 class Change(NamedTuple):
@@ -32,6 +34,22 @@ class Snapshot:
     rate: float = 0.0  # iterations a second, for one chain
     sampling_seconds: float = 0.0
     selection_progress: float = 0.0  # the share done, while selecting
+    outdated: bool = False  # the draws are of an earlier release's likelihood, which cannot be sampled now
+
+    @property
+    def renewal(self) -> Change:
+        """The change that going on from here makes, if the run is outdated."""
+        return Change(RENEWED, tuple(chain.iteration for chain in self.chains))
+
+    @property
+    def notice(self) -> str:
+        """What the user must be told about a run from an earlier release, or nothing."""
+        origin = "This run was begun by an earlier dpscope, which had another likelihood for copy number."
+        if self.outdated:
+            return f"{origin} Going on discards its draws and starts a fresh burn-in under the present model."
+        if any(change.settings == RENEWED for change in self.changes):
+            return f"{origin} It went on with a fresh burn-in under the present model."
+        return ""
 
     @property
     def preparing(self) -> bool:

@@ -19,7 +19,10 @@ NO_COPIES = "major copy number 0 wherever it has reads"
 
 class ResolvedCopyNumber(NamedTuple):
     copy_number: CopyNumber | None
-    """N x M fields."""
+    """N x M fields. They are NaN for an unknown purity, and where an entry without reads has no value."""
+    haploid: np.ndarray
+    """N: whether normal cells have one copy of the locus."""
+    chromosomes: np.ndarray
     unusable: np.ndarray | None
     """N x M: entries where no copy is left to carry the mutation."""
     reasons: dict[str, np.ndarray]
@@ -31,14 +34,17 @@ def resolve(matrices: Matrices, measured: np.ndarray, choices: Choices) -> Resol
     if choices.sex not in (None, *SEXES):
         raise InputError(f"Sex must be female or male, not {choices.sex!r}.")
     places = genome.loci(matrices.items)
-    on_x, on_y = ((places["chromosome"] == name).to_numpy() for name in "XY")
+    chromosomes = places["chromosome"].to_numpy()
+    on_x, on_y = chromosomes == "X", chromosomes == "Y"
     notes: list[str] = []
     given = _given(matrices, places, choices, notes)
     haploid = on_y | (on_x & (choices.sex == "male"))
     if choices.sex and not places["chromosome"].any():
         notes.append("The sex changes nothing, since no chromosomes are given.")
-    if not given and not (choices.sex == "male" and haploid.any()):
-        return ResolvedCopyNumber(None, None, _by_sex(on_x, on_y, choices.sex), notes)
+    if not given:
+        if choices.sex == "male" and haploid.any():
+            notes.append("Cells have one copy of X and of Y, so a clone's VAF is twice as high there.")
+        return ResolvedCopyNumber(None, haploid, chromosomes, None, _by_sex(on_x, on_y, choices.sex), notes)
 
     absent = np.broadcast_to(np.nan, measured.shape)
     major, minor, total, normal, purity, error_rate, w = (given.get(name, absent) for name in COPY_NUMBER)
@@ -66,30 +72,28 @@ def resolve(matrices: Matrices, measured: np.ndarray, choices: Choices) -> Resol
     if given.keys() & {"major", "minor", "total", "var_read_prob"} and (count := (unknown & used).sum()):
         entries = counted(count, "entry", "entries")
         notes.append(f"No copy number is given for {entries}: it is taken to be normal there.")
-    if choices.sex == "male" and np.isnan(normal[haploid]).any():
+    if choices.sex == "male" and (np.isnan(normal) & used)[haploid].any():
         notes.append("Normal cells have one copy of X and of Y.")
-    if choices.sex is None and (np.isnan(normal) & used & (purity < 1))[on_x].any():
+    if choices.sex is None and (np.isnan(normal) & used & (purity != 1))[on_x].any():
         notes.append("Normal cells are taken to have two copies of X. Give the sex if it is male.")
-    if (
-        "var_read_prob" not in given
-        and (pure := matrices.samples[(np.isnan(purity) & used).any(axis=0)]).size
-    ):
-        which = "" if len(pure) == len(matrices.samples) else f" for {listed(pure)}"
-        notes.append(f"No purity is given{which}: it is taken to be 1, so fractions are of all cells.")
+    if "var_read_prob" in given:
+        purity = np.where(np.isnan(w) & ~np.isnan(purity), purity, 1)
+    if (without := matrices.samples[(np.isnan(purity) & used).any(axis=0)]).size:
+        which = "" if len(without) == len(matrices.samples) else f" for {listed(without)}"
+        notes.append(f"No purity is given{which}: it is left for the model to estimate from the reads.")
 
-    normal = np.where(np.isnan(normal), np.where(haploid, 1, 2)[:, None], normal)
-    minor = np.where(np.isnan(major), np.maximum(normal - 1, 0), minor)
-    major = np.where(np.isnan(major), 1, major)
+    # Entries without reads get no defaults, so that Counts fills them in from the entries that have some.
+    normal = np.where(np.isnan(normal) & measured, np.where(haploid, 1, 2)[:, None], normal)
+    minor, major = np.where(unknown, np.maximum(normal - 1, 0), minor), np.where(unknown, 1, major)
+    error_rate = np.where(np.isnan(error_rate) & measured, CopyNumber().error_rate, error_rate)
     unusable = (minor >= 0) & (major >= 0) & (major < COPY_NUMBER_BOUNDS["major"][0]) & used
     reasons[NO_COPIES] = unusable.any(axis=1) & (unusable == used).all(axis=1)
     if count := unusable[~reasons[NO_COPIES]].sum():
         notes.append(
             f"Major copy number is 0 in {counted(count, 'entry', 'entries')}, whose reads are not used."
         )
-    defaults = CopyNumber()
-    purity = np.where(np.isnan(w), purity, 1)
-    error_rate = np.where(np.isnan(error_rate), defaults.error_rate, error_rate)
-    return ResolvedCopyNumber(CopyNumber(major, minor, normal, purity, error_rate), unusable, reasons, notes)
+    copy_number = CopyNumber(major, minor, normal, purity, error_rate)
+    return ResolvedCopyNumber(copy_number, haploid, chromosomes, unusable, reasons, notes)
 
 
 def _by_sex(on_x: np.ndarray, on_y: np.ndarray, sex: str | None) -> dict[str, np.ndarray]:

@@ -9,6 +9,8 @@ from sampler.data import CopyNumber, Counts, Data
 from sampler.errors import InputError
 from sampler.formats.write.folder import Files
 from sampler.formats.write.tsv import to_tsv
+from sampler.models.counts.genotypes import Copies, Genotypes
+from sampler.models.counts.model import CountsModel
 from sampler.models.model import Quantity
 from sampler.result import Result
 
@@ -17,6 +19,8 @@ NAMES = {
     "pairtree": ("pairtree.ssm", "pairtree.params.json"),
     "arviz": ("trace.nc",),
 }
+LEAST_TELLING_FRACTION = 0.1
+"""A lower cell fraction is raised to this to judge multiplicity, or stray reads would pass for more copies."""
 
 
 def possible(data: Data) -> list[str]:
@@ -36,59 +40,84 @@ def export(result: Result, layout: str) -> Files:
     return dict(zip(NAMES[layout], contents, strict=True))
 
 
-def _counts(result: Result) -> tuple[Counts, CopyNumber]:
-    """Without copy number, the samples are taken to be pure and diploid."""
-    data = result.data
-    assert isinstance(data, Counts)
-    return data, CopyNumber(*(np.broadcast_to(part, data.shape) for part in data.copy_number or CopyNumber()))
+class _Clones:
+    """A result in cell fractions and copies, whatever its own positions are. Label 0 is a background."""
 
+    def __init__(self, result: Result) -> None:
+        assert isinstance(result.data, Counts)
+        self.data, self.labels, self._model = result.data, result.labels, result.snapshot.model
+        self.copy_number = self._copy_number()
+        self.copies = Copies.of(self.copy_number)
+        centres = self._model.centres(result.relabelled.positions).astype(float)
+        if self._model.quantity is Quantity.VAF:
+            centres /= self._vafs_if_clonal()
+        # Both are N x M, and NaN in a background.
+        self.fractions, self.deviations = (
+            np.insert(summary(centres.clip(0, 1), axis=0), 0, np.nan, axis=0)[self.labels]
+            for summary in (np.mean, np.std)
+        )
 
-def _fractions(result: Result) -> np.ndarray:
-    """Draw x cluster x sample cell fractions, whatever the model's own positions are."""
-    model, (data, copies) = result.snapshot.model, _counts(result)
-    centres = model.centres(result.relabelled.positions).astype(float)
-    if model.quantity is Quantity.VAF:
-        centres /= pd.DataFrame(slopes(data.values, copies)).groupby(result.labels).median().to_numpy()
-    return centres.clip(0, 1)
+    def multiplicities(self, fractions: np.ndarray) -> np.ndarray:
+        """A model of VAFs has none of its own, so there a mutation may be on any number of copies."""
+        if isinstance(self._model, CountsModel) and self._model.quantity is Quantity.CELL_FRACTION:
+            return self._model.multiplicities(fractions)
+        genotypes = Genotypes(self.copies, self.data.depth > 0, "any", allele_loss=False)
+        return genotypes.likeliest(self.data.alt, self.data.depth, fractions)
+
+    def _copy_number(self) -> CopyNumber:
+        """With the purity that the model used. Failing that it is as given, or else 1."""
+        haploid = self.data.haploid[:, None]
+        given = self.data.copy_number or CopyNumber(minor=1 - haploid, normal=2 - haploid)
+        used = self._model.selection.purity if isinstance(self._model, CountsModel) else None
+        given = given._replace(purity=used or np.nan_to_num(self.data.purity, nan=1))
+        return CopyNumber(*(np.broadcast_to(part, self.data.shape) for part in given))
+
+    def _vafs_if_clonal(self) -> np.ndarray:
+        """Cluster x sample: the position that stands for a cell fraction of 1, in a model of VAFs."""
+        vafs = self.copies.slope * self.multiplicities(np.ones(self.data.shape))
+        if isinstance(self._model, CountsModel):
+            vafs = vafs / self._model.copies().slope  # Its positions allow for haploid loci already.
+        return pd.DataFrame(vafs).groupby(self.labels).median().loc[1:].to_numpy()
 
 
 def _pyclone(result: Result) -> tuple[str | bytes, ...]:
-    (data, copies), fractions, labels = _counts(result), _fractions(result), result.labels
+    """Mutations in a background are left out, since the layouts give every mutation a clone."""
+    clones = _Clones(result)
+    data, given, clustered = clones.data, clones.copy_number, clones.labels > 0
 
     def long(**columns: np.ndarray) -> str:
         keys = {"mutation_id": data.ids.to_numpy()[:, None], "sample_id": data.samples.to_numpy()}
-        return to_tsv(
-            pd.DataFrame({k: np.broadcast_to(v, data.shape).ravel() for k, v in (keys | columns).items()})
-        )
+        tables = {name: np.broadcast_to(part, data.shape) for name, part in (keys | columns).items()}
+        return to_tsv(pd.DataFrame({name: table[clustered].ravel() for name, table in tables.items()}))
 
-    whole = {f"{name}_cn": np.floor(getattr(copies, name) + 0.5).astype(int) for name in copies._fields[:3]}
-    # The tools take one purity for each sample, but a cell without reads holds the default.
-    purity = np.where(data.depth > 0, copies.purity, 0).max(axis=0)
+    whole = {f"{name}_cn": np.floor(getattr(given, name) + 0.5).astype(int) for name in given._fields[:3]}
     return long(
         ref_counts=data.depth - data.alt,
         alt_counts=data.alt,
         **whole,
-        tumour_content=np.where(data.depth > 0, copies.purity, np.where(purity > 0, purity, 1)),
-        error_rate=copies.error_rate,
+        tumour_content=given.purity,
+        error_rate=given.error_rate,
     ), long(
-        cluster_id=labels[:, None],
-        cellular_prevalence=fractions.mean(axis=0).round(4)[labels - 1],
-        cellular_prevalence_std=fractions.std(axis=0).round(4)[labels - 1],
+        cluster_id=clones.labels[:, None],
+        cellular_prevalence=clones.fractions.round(4),
+        cellular_prevalence_std=clones.deviations.round(4),
         cluster_assignment_prob=result.relabelled.probabilities.round(4)[:, None],
     )
 
 
 def _pairtree(result: Result) -> tuple[str | bytes, ...]:
     """Pairtree's frequencies are of all cells, so `var_read_prob` leaves purity out."""
-    data, copies = _counts(result)
-    fractions = np.maximum(_fractions(result).mean(axis=0)[result.labels - 1], 0.1)
-    chances = (slopes(data.values / fractions, copies) / copies.purity).clip(max=1).round(4)
+    clones = _Clones(result)
+    data, labels = clones.data, clones.labels
+    fractions = np.fmax(clones.fractions, LEAST_TELLING_FRACTION)
+    multiplicities = np.where(labels[:, None] > 0, clones.multiplicities(fractions), 1)
+    chances = (multiplicities * clones.copies.slope / clones.copy_number.purity).clip(max=1).round(4)
     ids = np.array([f"s{row}" for row in range(len(data.ids))])
     lists = {"var_reads": data.alt, "total_reads": data.depth, "var_read_prob": chances}
-    cells = {name: [",".join(map(str, row)) for row in table.tolist()] for name, table in lists.items()}
-    clusters = [ids[result.labels == label].tolist() for label in range(1, result.labels.max() + 1)]
-    parameters = {"samples": data.samples.tolist(), "clusters": clusters, "garbage": []}
-    return to_tsv(pd.DataFrame({"id": ids, "name": data.ids} | cells)), json.dumps(parameters) + "\n"
+    columns = {name: [",".join(map(str, row)) for row in table.tolist()] for name, table in lists.items()}
+    garbage, *clusters = (ids[labels == label].tolist() for label in range(labels.max() + 1))
+    parameters = {"samples": data.samples.tolist(), "clusters": clusters, "garbage": garbage}
+    return to_tsv(pd.DataFrame({"id": ids, "name": data.ids} | columns)), json.dumps(parameters) + "\n"
 
 
 def _arviz(result: Result) -> tuple[str | bytes, ...]:

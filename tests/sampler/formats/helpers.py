@@ -1,7 +1,8 @@
-"""Small tables written on one line: spaces divide cells, and " / " divides rows."""
+"""Small inputs. A table is written on one line: spaces divide entries, and " / " divides rows."""
 
 import re
 
+import numpy as np
 import pytest
 
 import sampler
@@ -22,3 +23,23 @@ def refused(message):
 
 def left_out(data):
     return data.roster[data.roster != ""].to_dict()
+
+
+def finished(run):
+    run.resume()
+    return run.result()
+
+
+def with_backgrounds():
+    """Simulated calls: 30 in the trunk, 35 in the first sample's tail, and 5 germline variants.
+
+    The purities are 0.7 and 0.6, and only the first is given.
+    """
+    tail = np.c_[1 / np.linspace(1 / 0.02, 1 / 0.17, 35), np.zeros(35)]
+    vafs = np.r_[[[0.35, 0.3]] * 30, tail, [[0.5, 0.5]] * 5]
+    scatter = np.sqrt(vafs * (1 - vafs) / 500) * np.sin(np.arange(140).reshape(70, 2))
+    alt, copy_number = np.round(500 * (vafs + scatter)), sampler.CopyNumber(purity=[0.7, np.nan])
+    chromosomes = [str(1 + item % 22) for item in range(70)]
+    return sampler.Counts(
+        alt, 500 * (alt > 0), copy_number, chromosomes=chromosomes, notes=["Simulated data."]
+    )

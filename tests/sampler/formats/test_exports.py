@@ -10,6 +10,7 @@ import sampler
 from sampler import InputError, simulate
 from sampler.formats.text.source import Upload
 from sampler.formats.write.exports import export
+from tests.sampler.formats.helpers import with_backgrounds
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +40,40 @@ def test_without_copy_number_a_cell_fraction_is_twice_the_vaf():
     found = read(export(result, "pyclone")["pyclone_results.tsv"])
     assert found["cellular_prevalence"].tolist() == pytest.approx([0.4] * 9, abs=0.01)
     assert set(read(export(result, "pairtree")["pairtree.ssm"])["var_read_prob"]) == {0.5}
+
+
+@pytest.mark.parametrize("settings", [{}, {"algorithm": "published"}, {"model": "gaussian"}])
+def test_a_haploid_locus_has_one_copy(settings):
+    data = sampler.Counts([[200]] * 9 + [[400]] * 9, [[1000]] * 18, haploid=[False] * 9 + [True] * 9)
+    result = sampler.fit(data, iterations=200, **settings)
+    files = export(result, "pyclone")
+    assert read(files["pyclone_results.tsv"])["cellular_prevalence"].tolist() == pytest.approx(
+        [0.4] * 18, abs=0.02
+    )
+    assert read(files["pyclone_input.tsv"])["normal_cn"].tolist() == [2] * 9 + [1] * 9
+    assert read(export(result, "pairtree")["pairtree.ssm"])["var_read_prob"].tolist() == [0.5] * 9 + [1] * 9
+
+
+def test_backgrounds_are_garbage_and_the_purity_is_the_one_used():
+    result = sampler.fit(with_backgrounds(), iterations=100, tail="on", germline="on")
+    background = np.flatnonzero(result.labels == 0)
+    assert len(background) >= 35
+    parameters = json.loads(export(result, "pairtree")["pairtree.params.json"])
+    assert parameters["garbage"] == [f"s{row}" for row in background]
+    assert sum(map(len, parameters["clusters"])) == 70 - len(background)
+    given, found = map(read, export(result, "pyclone").values())
+    for table in (given, found):
+        assert set(table["mutation_id"].astype(str)) == set(result.data.ids[result.labels > 0])
+    assert given["tumour_content"][:2].tolist() == pytest.approx([0.7, 0.6], abs=0.03)
+    assert found["cellular_prevalence"][:60].min() > 0.95
+
+
+def test_var_read_prob_follows_multiplicity_and_loss():
+    """A clonal mutation is on one copy of three, on two, or on the allele that the second sample has lost."""
+    alt = np.repeat([[100, 150], [200, 300], [100, 0]], [10, 10, 4], axis=0)
+    data = sampler.Counts(alt, np.full_like(alt, 300), sampler.CopyNumber(2, [1, 0], purity=1))
+    chances = read(export(sampler.fit(data, iterations=100), "pairtree")["pairtree.ssm"])["var_read_prob"]
+    assert chances.tolist() == ["0.3333,0.5"] * 10 + ["0.6667,1.0"] * 10 + ["0.3333,0.0"] * 4
 
 
 def test_pairtree_files_read_back_with_their_clusters(example):

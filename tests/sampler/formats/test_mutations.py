@@ -1,5 +1,6 @@
 """No mutation is lost in silence, no cohort passes for one person, and copy number lands where it belongs."""
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -35,11 +36,11 @@ def test_every_mutation_comes_back_in_order_with_a_reason_if_left_out():
     assert describe(data) == [
         "Long table: table1.tsv.",
         "4 mutations in 2 samples: A, B.",
-        "Not measured, and so without effect: 2 of 8 entries.",
+        "Missing: 2 of 8 entries.",
         "Left out 1 mutation: no reads in any sample.",
         "Left out 1 mutation: major copy number 0 wherever it has reads.",
         "Given twice with the same numbers, and counted once: 1 entry.",
-        "No purity is given: it is taken to be 1, so fractions are of all cells.",
+        "No purity is given: it is left for the model to estimate from the reads.",
         "Major copy number is 0 in 1 entry, whose reads are not used.",
     ]
 
@@ -116,7 +117,9 @@ def test_sex_decides_about_x_and_y():
     assert list(left_out(read(LOCI))) == ["chrX_10", "chrY_10"]
     female, male = read(LOCI, sex="female"), read(LOCI, sex="male")
     assert (list(left_out(female)), female.copy_number) == (["chrY_10"], None)
-    assert copies(male) == [(1, 1, 2), (1, 1, 2), (1, 0, 1), (1, 0, 1)]
+    assert male.copy_number is None and male.haploid.tolist() == [False, False, True, True]
+    assert male.chromosomes.tolist() == ["1", "1", "X", "Y"] and not female.haploid.any()
+    assert copies(read(LOCI, sex="male", purity=0.5)) == [(1, 1, 2), (1, 1, 2), (1, 0, 1), (1, 0, 1)]
     with refused("Sex must be female or male"):
         read(LOCI, sex="M")
 
@@ -127,6 +130,30 @@ def test_chromosomes_are_found_in_names(name, x):
     text = f"id ref alt / {name.format(2)} 7 3 / {name.format(x)} 7 3"
     assert left_out(read(text)) == {name.format(x): "on X or Y, and the sex was not given"}
     assert not left_out(read(text.replace("alt", "alt cn").replace("7 3", "7 3 2")))
+
+
+def test_a_purity_that_is_not_given_stays_unknown():
+    data = read(LONG + "m A 7 3 1 1 / m B 7 3 1 1", purity="A=0.5")
+    np.testing.assert_array_equal(data.purity, [0.5, np.nan])
+    assert "No purity is given for B: it is left for the model to estimate from the reads." in data.notes
+
+
+def test_var_read_prob_stands_for_purity_too():
+    data = read("id name var_reads total_reads var_read_prob / s0 m 3,0 10,0 0.5,0.5 / s1 n 3,4 10,9 0.25,1")
+    assert data.purity.tolist() == [1, 1] and "purity" not in " ".join(data.notes[1:]).lower()
+
+
+def test_an_entry_that_is_not_listed_has_the_copy_number_of_its_locus():
+    header = LONG.replace("minor_cn", "minor_cn normal_cn error_rate")
+    data = read(header + "m A 7 3 3 0 1 0.01 / n A 7 3 2 1 2 0.01 / n B 7 3 NA NA NA 0.02")
+    assert copies(data, 1) == [(3, 0, 1), (1, 1, 2)] and not left_out(data)
+    assert data.copy_number.error_rate.tolist() == [[0.01, 0.02]] * 2
+
+
+def test_an_entry_that_is_not_listed_keeps_the_segment_of_its_own_sample():
+    reads = "chr pos sample ref_counts alt_counts / 1 10 A 7 3 / 1 20 A 7 3 / 1 20 B 7 3"
+    data = read(reads, segments=file("sample chr start end major minor / A 1 1 50 3 1 / B 1 1 50 2 0"))
+    assert data.depth[0, 1] == 0 and copies(data, 1) == [(2, 0, 2)] * 2
 
 
 def test_total_and_fractional_copy_number():
