@@ -167,9 +167,15 @@ class Counts(Data):
         return np.median(self.copy_number.purity, axis=0)
 
     def _per_item(self, values: Any, name: str, kind: type) -> np.ndarray:
+        """A Series is matched by its names. A missing value is False, or ""."""
         if np.shape(values) not in ((), (len(self.ids),)):
             raise InputError(f"{name} must have one value for each of the {len(self.ids):,} mutations.")
-        return np.array(np.broadcast_to(np.asarray(values), len(self.ids)), kind)
+        if isinstance(values, pd.Series):
+            values = _frame(values, name).iloc[:, 0]
+            match_names(self.ids, values.index, "row", ("The table of reads", name))
+            values = values.loc[self.ids]
+        entries = np.broadcast_to(np.asarray(values), len(self.ids))
+        return np.array(np.where(pd.isna(entries), kind(), entries), kind)
 
     def _checked(self, given: CopyNumber, source: str) -> CopyNumber:
         """Every field as N x M floats. An entry without reads need not have a value."""

@@ -1,6 +1,8 @@
 """Small posteriors by enumeration, from the models' definitions. No code is shared with `sampler`."""
 
+from collections import Counter
 from functools import cache
+from itertools import product
 
 import numpy as np
 from scipy import integrate, stats
@@ -105,25 +107,41 @@ def distance(draws, probabilities):
     return abs(frequencies(draws) - probabilities).sum() / 2
 
 
-def fraction_marginal(alt, depth, major, minor, normal, purity, error, precision=None, shape=1):
-    """Cell fractions f = u^(1 / shape) are integrated over u by the midpoint rule."""
-    f = ((np.arange(20_000) + 0.5) / 20_000) ** (1 / shape)
+def labelled_posterior(marginal, backgrounds, shape, rate, cap=None):
+    """The probability of every state with at least one cluster, keyed by its code in `state_codes`.
 
-    def cell(alt, depth, major, minor, normal, purity):
-        total = major + minor
-        genotypes = [(m, normal) for m in range(1, major + 1)] + [(1, total)] * int(total != normal)
-        chances = []
-        for mutant, others in genotypes:
-            copies = (1 - purity) * normal + purity * (1 - f) * others + purity * f * total
-            share = purity * f * mutant / copies
-            p = share * (1 - error) + (1 - share) * error
-            reads = (
-                stats.betabinom(depth, precision * p, precision * (1 - p))
-                if precision
-                else stats.binom(depth, p)
-            )
-            chances.append(reads.pmf(alt))
-        return np.mean(chances, axis=0)
+    `backgrounds` maps a label to each item's log likelihood there, and the component that it would join.
+    A component with n members has the prior weight n!, beside V(K) prod Gamma(n_k) for the clusters.
+    """
+    items = len(next(iter(backgrounds.values()))[0])
+    block = cache(lambda rows: marginal(list(rows)) + gammaln(len(rows)))
+    states, logs = [], []
+    for places in map(np.array, product([0, *backgrounds], repeat=items)):
+        clustered, outside = np.flatnonzero(places == 0), np.flatnonzero(places)
+        if not len(clustered):
+            continue
+        sizes = Counter((places[i], backgrounds[places[i]][1][i]) for i in outside)
+        log_outside = sum(backgrounds[places[i]][0][i] for i in outside)
+        log_outside += sum(gammaln(size + 1) for size in sizes.values())
+        for labels in partitions(len(clustered)):
+            if (clusters := labels.max() + 1) <= (cap or items):
+                places[clustered] = labels
+                states.append(places.copy())
+                blocks = sum(block(tuple(clustered[labels == k])) for k in range(clusters))
+                logs.append(log_v(items, clusters, shape, rate) + blocks + log_outside)
+    return dict(zip(state_codes(np.array(states)), np.exp(logs - logsumexp(logs)), strict=True))
 
-    cells = np.vectorize(cell, signature="(),(),(),(),(),()->(g)")(alt, depth, major, minor, normal, purity)
-    return lambda rows: np.log(cells[rows].prod(axis=0).mean(axis=1)).sum()
+
+def state_codes(draws):
+    """One number for each draw, whatever its clusters are called. Labels from N on are backgrounds'."""
+    items = draws.shape[-1]
+    draws = draws.reshape(-1, items)
+    firsts = (draws[:, :, None] == draws[:, None, :]).argmax(axis=2)
+    return np.where(draws < items, firsts, draws) @ 256 ** np.arange(items)
+
+
+def labelled_distance(draws, probabilities):
+    """Total variation from a `labelled_posterior`."""
+    codes, counts = np.unique(state_codes(draws), return_counts=True)
+    expected = np.array([probabilities.get(code, 0) for code in codes])
+    return np.maximum(counts / counts.sum() - expected, 0).sum()

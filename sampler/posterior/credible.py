@@ -28,14 +28,13 @@ class Membership:
             stays += names[draw] == self.labels
         return stays / len(self.draws)
 
-    def of_others(self, items: np.ndarray, without: int) -> np.ndarray:
-        """Item x label: how often each is in a background, or beside a typical member of another cluster."""
+    def of_others(self, items: np.ndarray) -> np.ndarray:
+        """Item x label: how often each is in a background, or beside a typical member of a cluster."""
         chances, sizes = np.zeros((len(items), 256)), np.bincount(self.labels)[: self.tables.shape[1]]
         for table, draw in zip(self.tables, self.draws[:, items], strict=True):
             clustered = draw < FIRST_BACKGROUND
             chances[clustered, : len(sizes)] += table[:, draw[clustered]].T / sizes
             chances[~clustered, draw[~clustered]] += 1
-        chances[:, without] = -1
         return chances / len(self.draws)
 
 
@@ -47,22 +46,30 @@ def in_backgrounds(draws: np.ndarray) -> np.ndarray:
 def believed(labels: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Dissolve the clusters that are not believed, the most doubtful first.
 
-    Each member goes where it is most often: to another cluster, to a background, or to be alone.
+    Each member goes where it is most often: to another cluster, to a background, or to be alone. No item joins
+    one that is mostly alone, since doubtful items could otherwise be passed between two such for ever.
     """
     labels, draws = labels.astype(int), draws[:: 1 + len(draws) // JUDGED_ON_DRAWS]
     while True:
         clustered = labels < FIRST_BACKGROUND
         labels[clustered] = by_size(labels[clustered])
-        membership, clusters = Membership(labels, draws), labels[clustered].max() + 1
-        own = membership.of_own()
+        membership, sizes = Membership(labels, draws), np.bincount(labels[clustered])
+        own, clusters = membership.of_own(), len(sizes)
         medians = [np.median(own[labels == cluster]) for cluster in range(clusters)]
         if clusters == 1 or min(medians) >= CREDIBLE:
             return labels
         worst = int(np.argmin(medians))
-        members = np.flatnonzero(labels == worst)
-        chances = membership.of_others(members, worst)
-        labels[members] = chances.argmax(axis=1)
-        if len(members) > 1:
-            alone = np.mean([np.bincount(draw)[draw[members]] == 1 for draw in draws], axis=0)
-            loners = members[alone > np.maximum(chances.max(axis=1), CREDIBLE)][: FIRST_BACKGROUND - clusters]
-            labels[loners] = clusters + np.arange(len(loners))
+        members, singles = np.flatnonzero(labels == worst), np.flatnonzero(np.isin(labels, np.flatnonzero(sizes == 1)))
+        others = np.setdiff1d(np.arange(clusters), [worst, *labels[_mostly_alone(singles, draws)]])
+        places = np.r_[others if len(others) else worst, list(Background)]
+        labels[members] = places[membership.of_others(members)[:, places].argmax(axis=1)]
+        loners = _mostly_alone(members, draws)[: FIRST_BACKGROUND - clusters]
+        labels[loners] = clusters + np.arange(len(loners))
+        if (labels[members] == worst).all():
+            return labels
+
+
+def _mostly_alone(items: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Those of the items that are a cluster of their own more often than not."""
+    alone = [(np.bincount(draw)[draw[items]] == 1) & (draw[items] < FIRST_BACKGROUND) for draw in draws]
+    return items[np.mean(alone, axis=0) > CREDIBLE]

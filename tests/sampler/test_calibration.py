@@ -8,6 +8,7 @@ import sampler
 from sampler.mcmc.chain import Chain
 from sampler.mcmc.workspace import workspace
 from sampler.selection import select
+from tests.exact_counts import PAPER
 
 ITEMS, SAMPLES, REPEATS = 40, 2, 250
 
@@ -28,8 +29,7 @@ def simulate(model, algorithm, seed):
         max_clusters=32,
         algorithm=algorithm,
         seed=seed,
-        overdispersion="none",
-        position_prior="uniform",
+        **PAPER,
     )
     if model == "binomial":
         centres, depth = rng.uniform(size=shape), rng.integers(0, 12, (ITEMS, SAMPLES))

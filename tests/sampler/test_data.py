@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sampler import Counts, InputError, Measurements
+from sampler import CopyNumber, Counts, InputError, Measurements
 
 
 def test_arrays_are_numbered_and_one_dimension_is_one_sample():
@@ -31,6 +31,29 @@ def test_a_missing_or_infinitely_uncertain_measurement_is_missing():
     data = Measurements([[np.nan, 2, 3]], [[1, np.inf, 0]])
     np.testing.assert_array_equal(data.values, [[np.nan, np.nan, 3]])
     np.testing.assert_array_equal(data.variances, [[np.nan, np.nan, 0]])
+
+
+def test_a_missing_entry_takes_its_locus_s_copy_number_and_its_sample_s_purity():
+    given = CopyNumber([[3, np.nan], [1, 2]], [[0, np.nan], [1, 1]], purity=[[0.5, np.nan], [0.5, 0.7]])
+    data = Counts([[4, 0], [4, 4]], [[9, 0], [9, 9]], given)
+    assert (data.copy_number.major[0, 1], data.copy_number.minor[0, 1]) == (3, 0)
+    assert data.purity.tolist() == [0.5, 0.7]
+
+
+def test_a_purity_that_is_not_given_is_unknown():
+    data = Counts([[4, 4]], [[9, 9]], CopyNumber(purity={"sample 2": 0.6}))
+    np.testing.assert_array_equal(data.purity, [np.nan, 0.6])
+
+
+def test_what_is_known_of_each_mutation_is_matched_by_name():
+    alt = pd.Series([1, 2, 3], ["m", "n", "o"])
+    chromosomes = pd.Series({"o": "X", "n": None, "m": "7"})
+    data = Counts(alt, 10 * alt, haploid=chromosomes == "X", chromosomes=chromosomes)
+    assert (data.haploid.tolist(), data.chromosomes.tolist()) == ([False, False, True], ["7", "", "X"])
+    with pytest.raises(InputError, match="haploid must have one value for each of the 3"):
+        Counts(alt, 10 * alt, haploid=[True, False])
+    with pytest.raises(InputError, match="row 'o', which haploid lacks"):
+        Counts(alt, 10 * alt, haploid=pd.Series(True, ["m", "n", "p"]))
 
 
 def test_data_do_not_share_the_callers_memory():

@@ -10,6 +10,7 @@ import sampler
 from sampler import CopyNumber, Counts, InputError, Measurements, Settings, simulate
 from sampler.formats import results
 from sampler.formats.write import exports
+from tests.exact_counts import PAPER
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 ALGORITHMS = pytest.mark.parametrize("algorithm", ["fast", "published"])
@@ -54,6 +55,39 @@ def sound(data, iterations=300, **settings):
 )
 def test_extreme_data_with_a_known_answer(data, labels, algorithm):
     assert sound(data, 2000, algorithm=algorithm).labels.tolist() == labels
+
+
+EXTREME_COUNTS = {
+    "one mutation": Counts([[3, 0]], [[9, 0]], CopyNumber([2, 1], [0, 1])),
+    "one read": Counts([0], [1]),
+    "no variant reads": Counts([[0, 0]] * 8, [[30, 30]] * 8, CopyNumber(2, 0)),
+    "only variant reads": Counts([30] * 8, [30] * 8, haploid=True),
+    "a tail alone": Counts([2, 2, 3, 2, 4, 2, 3, 7, 2, 5], [100] * 10, CopyNumber(purity=1)),
+    "germline alone": Counts([[50, 49]] * 12, [[100, 100]] * 12, CopyNumber(purity=0.3)),
+    "a mutation without reads": Counts([[9, 0], [0, 0], [8, 7]], [[20, 0], [0, 0], [20, 20]], CopyNumber(2)),
+    "a sample without reads": Counts([[9, 0], [4, 0], [8, 0]], [[20, 0]] * 3, CopyNumber(2, [0, 1])),
+    "deep": Counts([[10**5, 0], [4 * 10**5, 9]] * 4, [[10**6, 0], [10**6, 10**6]] * 4, CopyNumber(3, [1, 0])),
+}
+EVERY_EXTENSION = {"tail": "on", "germline": "on", "noise": "on", "uncalled": "censored"}
+
+
+@pytest.mark.parametrize("name", EXTREME_COUNTS)
+@pytest.mark.parametrize(
+    "settings",
+    [{}, EVERY_EXTENSION | {"max_clusters": 1}, EVERY_EXTENSION | {"max_clusters": 250, "multiplicity": "any"}],
+    ids=["defaults", "one cluster", "the most clusters"],
+)
+def test_extreme_counts_under_the_extensions(name, settings):
+    assert 1 <= sound(EXTREME_COUNTS[name], **settings).labels.max() <= settings.get("max_clusters", 3)
+
+
+def test_the_last_cluster_is_not_taken_for_a_background():
+    bits = np.arange(1, 301)[:, None] >> np.arange(9) & 1
+    data = Counts(200 * bits, np.full(bits.shape, 400))
+    result = sampler.fit(data, iterations=60, max_clusters=250, **PAPER | {"tail": "on", "noise": "on"})
+    draws = result.snapshot.kept_labels()
+    assert (result.trace["clusters"] == 250).all() and set(range(250)) <= set(draws[0, -1])
+    assert (bits[(draws >= 250).any(axis=(0, 1))].sum(axis=1) <= 1).all()
 
 
 @ALGORITHMS

@@ -7,9 +7,9 @@ import pytest
 
 import sampler
 from tests import exact
+from tests.exact_counts import PAPER, Tumour
 
 PRIOR = {"alpha_shape": 3, "alpha_rate": 4}
-PAPER = {"overdispersion": "none", "position_prior": "uniform"}
 ALT = [[1, 8, 0], [4, 6, 0], [5, 5, 1], [10, 0, 0], [7, 3, 2], [0, 2, 0]]
 DEPTH = [[18, 22, 9], [20, 15, 12], [14, 19, 10], [21, 0, 7], [17, 16, 11], [12, 25, 0]]
 VALUES = [[0.3, 1.0], [0.9, 0.1], [2.0, 2.5], [3.1, np.nan], [1.2, 1.9], [-0.8, 2.2]]
@@ -125,14 +125,15 @@ def test_cell_fractions(precision, prior, split_merge):
     major, minor = np.array([[1, 2, 3, 2, 1, 1]]).T, np.array([[1, 0, 1, 2, 0, 0]]).T
     copies = sampler.CopyNumber(major, minor, np.array([[2, 2, 2, 2, 2, 1]]).T, [0.9, 0.6, 1], 0.01)
     options = {"overdispersion": precision or "none", "position_prior": prior, "split_merge": split_merge}
-    result = draw(sampler.Counts(ALT, DEPTH, copies), 300_000, **options)
-    marginal = exact.fraction_marginal(ALT, DEPTH, *copies, precision, 0.5 if prior == "sparse" else 1)
+    result = draw(sampler.Counts(ALT, DEPTH, copies), 300_000, multiplicity="any", **options)
+    tumour = Tumour(ALT, DEPTH, copies, multiplicity="any", precision=precision)
+    marginal = tumour.marginal(shape=0.5 if prior == "sparse" else 1)
     assert exact.distance(result.draws, exact.posterior(marginal, 6, 3, 4)) < 0.01
 
 
 def test_overdispersed_vafs():
     result = draw(sampler.Counts(ALT, DEPTH), 300_000, overdispersion=20, max_clusters=3)
-    marginal = exact.fraction_marginal(ALT, DEPTH, 1, 0, 1, 1, 0, precision=20)
+    marginal = Tumour(ALT, DEPTH, precision=20).marginal()
     assert exact.distance(result.draws, exact.posterior(marginal, 6, 3, 4, cap=3)) < 0.01
 
 

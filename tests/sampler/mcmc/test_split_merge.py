@@ -11,6 +11,7 @@ from sampler.mcmc.workspace import workspace
 from sampler.models.statistics import recount
 from sampler.selection import select
 from tests import exact
+from tests.exact_counts import PAPER
 
 PROPOSALS = pytest.mark.parametrize(
     "proposals", [Proposals(16, 0.3, False), Proposals(4, 0.0, True)], ids=["by cluster", "dahl"]
@@ -37,12 +38,7 @@ def problem(kind, items):
 
 
 def draws_of(data, proposals, number=500_000, **settings):
-    target = select(
-        data,
-        sampler.Settings(
-            alpha_shape=3, alpha_rate=4, overdispersion="none", position_prior="uniform", **settings
-        ),
-    )
+    target = select(data, sampler.Settings(alpha_shape=3, alpha_rate=4, **PAPER, **settings))
     algorithm = workspace(target)
     model, partition = algorithm.conjugate(), algorithm.common.partition
     if isinstance(data, sampler.Measurements):
