@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.models.backgrounds import FIRST_BACKGROUND
+from sampler.models.backgrounds import FIRST_BACKGROUND, Background
+from sampler.models.counts.model import CountsModel
+from sampler.posterior.clones import Clones, judge
 from sampler.posterior.clusters import Relabelled, assignment_table, cluster_table, relabel
 from sampler.posterior.diagnostics import Diagnostics, diagnose
 from sampler.posterior.estimate import MAX_TREE_ITEMS, point_estimate
@@ -56,11 +58,22 @@ class Result:
 
     @cached_property
     def clusters(self) -> pd.DataFrame:
-        return cluster_table(self.snapshot, self.estimate, self.relabelled, self.fit_check)
+        return cluster_table(self.snapshot, self.estimate, self.relabelled, self.fit_check, self._clones)
+
+    @property
+    def clones(self) -> pd.DataFrame | None:
+        """Whether each cluster is clonal, subclonal or absent in each sample. None for the Gaussian model."""
+        return self._clones.table if self._clones else None
+
+    @cached_property
+    def backgrounds(self) -> dict[Background, int]:
+        """The number of items in each background that the model uses."""
+        labels = self.snapshot.model.backgrounds().labels
+        return {Background(label): int((self.estimate == label).sum()) for label in labels}
 
     @cached_property
     def fitted(self) -> pd.DataFrame:
-        return fitted_table(self.data, self.estimate, self.fit_check)
+        return fitted_table(self.snapshot.model, self.estimate, self.median_positions, self.fit_check)
 
     @cached_property
     def fit_check(self) -> Fit:
@@ -110,7 +123,11 @@ class Result:
             "input": list(self.data.notes),
             "likelihood": self.snapshot.model.description(),
             "positions": self.snapshot.model.quantity.value,
+            "backgrounds": [{"name": kind.title, "size": size} for kind, size in self.backgrounds.items()],
+            **self._about_clones(),
+            "fit": self.fit_check.verdict,
             "poor_fits": int(self.fit_check.flagged.sum()),
+            "wide_clusters": int(self.fit_check.too_wide.sum()),
             "clusters": int(self.labels.max()),
             "p_clusters": {str(k): float(p) for k, p in counts.items()},
             "settings": self.settings.as_dict(),
@@ -119,6 +136,29 @@ class Result:
             "diagnostics": _finite(asdict(self.diagnostics)),
             "sampling_seconds": self.snapshot.sampling_seconds,
         }
+
+    def _about_clones(self) -> dict[str, Any]:
+        model, clones = self.snapshot.model, self._clones
+        if not (clones and isinstance(model, CountsModel)):
+            return {"purity": {}, "suspect": []}
+        used = model.selection.purity or [None] * len(self.data.samples)
+        purity = {
+            sample: {"given": given, "used": chosen}
+            for sample, given, chosen in zip(self.data.samples, model.data.purity.tolist(), used, strict=True)
+            if chosen or not math.isnan(given)
+        }
+        return {
+            "purity": _finite(purity),
+            "trunk": None if clones.trunk is None else clones.trunk + 1,
+            "suspect": [{"cluster": k, "reason": why} for k, why in enumerate(clones.suspicions, 1) if why],
+        }
+
+    @cached_property
+    def _clones(self) -> Clones | None:
+        model = self.snapshot.model
+        return (
+            judge(model, self.estimate, self.relabelled.positions) if isinstance(model, CountsModel) else None
+        )
 
     @cached_property
     def _draws(self) -> np.ndarray:

@@ -13,6 +13,8 @@ from sampler.data import CopyNumber, Counts, Data, Measurements
 from sampler.errors import InputError
 
 SIMULATED = ["Simulated data."]
+CALLED_VAF = 0.04
+"""The least share of the reads with which a mutation of a neutral tail is called."""
 
 
 class Limits(NamedTuple):
@@ -42,7 +44,7 @@ MAX_ENTRIES = 10_000_000
 class Simulated:
     data: Data
     truth: np.ndarray
-    """The true cluster of each item, counted from 1."""
+    """The true cluster of each item, counted from 1. It is 0 for a mutation in a neutral tail."""
     positions: np.ndarray
     """K x M true VAFs, cell fractions or means. Row k - 1 belongs to cluster k."""
 
@@ -179,6 +181,24 @@ def aneuploid_tumour(
     return Simulated(data, cluster + 1, fractions if copy_number else fractions / 2)
 
 
+def neutral_tail(seed: int = 1, *, items: int = 1_500, depth: float = 200) -> Simulated:
+    """One sample of a diploid tumour: a trunk, a subclone, and a neutral tail with half the mutations.
+
+    The tail's VAFs have density 1 / v^2 up to half the trunk's. Like a variant caller, the simulation lists
+    a mutation of the tail only if it has enough variant reads, so it draws again until each has.
+    """
+    rng, positions = np.random.default_rng(seed), np.array([[0.45], [0.28]])
+    truth = rng.choice(3, items, p=[0.5, 0.3, 0.2])
+    depths = np.maximum(rng.poisson(depth * rng.gamma(25, 1 / 25, items)), 1)
+    alt = rng.binomial(depths, np.r_[0, positions[:, 0]][truth])
+    lowest, highest = CALLED_VAF / 4, positions[0, 0] / 2
+    while (uncalled := (truth == 0) & (alt < CALLED_VAF * depths)).any():
+        vafs = 1 / rng.uniform(1 / highest, 1 / lowest, uncalled.sum())
+        alt[uncalled] = rng.binomial(depths[uncalled], vafs)
+    table = partial(pd.DataFrame, index=pd.Index(_names("mut", items)), columns=["biopsy"])
+    return Simulated(Counts(table(alt), table(depths), notes=SIMULATED), truth, positions)
+
+
 def three_clusters(seed: int = 1, *, uncertainty: float = 5, noise: float = 4, items: int = 30) -> Simulated:
     """The simulation of Nicholls, Kirk and Wallace (2024), whose U is `uncertainty` and N is `noise`.
 
@@ -265,6 +285,11 @@ EXAMPLES = {
         "Simulated: 600 mutations in six clones, in three impure regions, overdispersed at 400x.",
         partial(aneuploid_tumour, fractions=_REGIONS),
         fixed=("samples", "clones"),
+    ),
+    "neutral-tail": Example(
+        "Tumour with a neutral tail",
+        "Simulated: 1,500 mutations in two clones and a neutral tail, in one sample at 200x.",
+        neutral_tail,
     ),
     "microdissections": Example(
         "Microdissections",

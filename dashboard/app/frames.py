@@ -144,6 +144,8 @@ def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None, failure: 
         verdict, advice = "failed", snapshot.error
     elif failure:
         verdict, advice = "", f"The diagnostics failed, and will be tried again. {failure}"
+    elif verdict == "converged":
+        advice += " Whether the model fits is another matter: see Results."
     return {
         "state": "Preparing" if snapshot.preparing else snapshot.status.capitalize(),
         "iteration": f"{slowest.iteration:,} of {slowest.end:,}",

@@ -15,6 +15,7 @@ from sampler.errors import InputError
 from sampler.formats.saved import from_file
 from sampler.formats.text.choices import Ambiguous
 from sampler.formats.text.source import File, name_of
+from sampler.models import backgrounds
 from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings
 from sampler.simulate import EXAMPLES
@@ -48,6 +49,7 @@ class Source:
         made = EXAMPLES[example].make(**options)
         truth = pd.Series(made.truth, made.data.ids, name="Truth").astype(str)
         truth = truth.str.zfill(len(str(made.truth.max())))  # so that they sort as numbers
+        truth = truth.mask(made.truth == 0, backgrounds.Background.TAIL.title)
         return cls(made.data, EXAMPLES[example].title, example, options, truth)
 
     @classmethod

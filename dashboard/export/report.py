@@ -13,8 +13,9 @@ from dashboard.components.theme import ASSETS, markup
 from dashboard.plots import positions
 from dashboard.plots.run_plots import RunPlots
 from dashboard.plots.scene import Scene
-from dashboard.plots.style import PALETTE
+from dashboard.plots.style import BACKGROUND_COLOURS, PALETTE
 from sampler.data import Counts
+from sampler.formats.findings import findings
 from sampler.formats.reading import describe
 from sampler.formats.text.choices import counted
 from sampler.result import Result
@@ -22,6 +23,8 @@ from sampler.runtime.snapshot import Snapshot
 from sampler.tuning import values
 
 MOST_ROWS = 5_000
+FOLDED = ("Clones", "Items")
+"""The long tables."""
 CAPTIONS = {
     "Items": "By cluster of the point estimate. Rings mark the clusters' positions.",
     "Uncertainty arrows": "From latent position ○ to observation ● ± 1 SE, for up to 200 items.",
@@ -54,6 +57,7 @@ def report(result: Result) -> str:
         items = items.iloc[np.argsort(items["note"].to_numpy() == "", kind="stable")[:MOST_ROWS]]
     tables = {
         "Clusters": result.clusters,
+        **({} if result.clones is None else {"Clones": result.clones}),
         "Diagnostics": pd.DataFrame({"R-hat": diagnostics.rhat, "ESS": diagnostics.ess}).reset_index(
             names="of"
         ),
@@ -67,11 +71,9 @@ def report(result: Result) -> str:
         .read_text(encoding="utf-8")
         .format(
             headline=markup("{}", _headline(result)),
-            verdict=markup("<b>{}</b>. {}", diagnostics.verdict, diagnostics.advice),
+            findings="<br>".join(markup("<b>{}:</b> {}", *finding) for finding in findings(result).items()),
             account=markup("<li>{}</li>" * len(lines), *lines),
-            key="".join(
-                f'<span><i style="background: {c}"></i>{k}</span>' for k, c in enumerate(_colours(result), 1)
-            ),
+            key=_key(result),
             cards="".join(cards),
             tables="".join(_table(title, table) for title, table in tables.items()),
             version=summary["version"],
@@ -88,11 +90,17 @@ def _colours(result: Result) -> list[str]:
     return np.resize(PALETTE, result.labels.max()).tolist()
 
 
+def _key(result: Result) -> str:
+    greys = [(kind.title, BACKGROUND_COLOURS[kind]) for kind in result.backgrounds]
+    entry = '<span><i style="background: {1}"></i>{0}</span>'
+    return "".join(markup(entry, *parts) for parts in [*enumerate(_colours(result), 1), *greys])
+
+
 def _table(title: str, table: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
         html = table.fillna(np.nan).to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format)
     return (
-        f"<details {'' if title == 'Items' else 'open'}><summary>{title}</summary><div>{html}</div></details>"
+        f"<details {'' if title in FOLDED else 'open'}><summary>{title}</summary><div>{html}</div></details>"
     )
 
 
@@ -114,6 +122,6 @@ def _figures(result: Result) -> list[list[Plot]]:
 def _at_the_estimate(result: Result) -> Snapshot:
     """The result's snapshot, with the point estimate in place of the first chain's current draw."""
     first, *others = result.snapshot.chains
-    labels = (result.labels - 1).astype(np.uint8)
+    labels = result.estimate.astype(np.uint8)
     state = replace(first.state, labels=labels, positions=result.median_positions, stick_weights=np.empty(0))
     return replace(result.snapshot, chains=(replace(first, state=state), *others))

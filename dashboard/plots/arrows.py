@@ -30,7 +30,9 @@ class Arrows:
         self._observed = observed = plot.scatter(
             "x", "y", source=items, marker="marker", fill_color=colour, line_color=None
         )
-        hover = HoverTool(renderers=[observed], tooltips=[("item", "@name")], limit=3, visible=False)
+        hover = HoverTool(
+            renderers=[observed], limit=3, visible=False, **style.naming_backgrounds("item", "@name")
+        )
         style.add_selection(plot, BoxZoomTool(), ResetTool(), hover)
 
     def show(

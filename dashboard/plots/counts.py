@@ -6,6 +6,7 @@ from bokeh.models import FixedTicker, HoverTool, NumeralTickFormatter, Range1d
 from dashboard.plots import style
 from dashboard.plots.plane import between
 from dashboard.plots.trace import Timeline, Trace
+from sampler.models.backgrounds import FIRST_BACKGROUND
 
 LEAST_WEIGHT = 1e-5
 WEIGHTS = {0.0001: "0.0001", 0.01: "0.01", 1: "1"}
@@ -24,7 +25,7 @@ class ClusterCounts(Trace):
         plot.xaxis.ticker = plot.xgrid.ticker = style.whole_ticks(2)
         plot.yaxis.update(ticker=FixedTicker(ticks=[]), axis_label="Cluster")
         plot.ygrid.visible = False
-        plot.add_tools(HoverTool(renderers=[bars], tooltips=[("items", "@size{0,0}")]))
+        plot.add_tools(HoverTool(renderers=[bars], **style.naming_backgrounds("items", "@size{0,0}")))
         style.add_selection(plot, dimensions="height")
 
         self.sticks = plot = style.canvas(
@@ -68,7 +69,8 @@ class ClusterCounts(Trace):
         self.draw_prior(steps, prior.repeat(2))
 
     def draw_sizes(self, clusters: np.ndarray, sizes: np.ndarray, shades: np.ndarray) -> None:
-        order = np.argsort(-sizes, kind="stable")
+        """The clusters by size, and above them any backgrounds."""
+        order = np.lexsort((-sizes, clusters >= FIRST_BACKGROUND))
         self._ranked = clusters[order]
         style.send(self._sizes, y=self._heights(), size=sizes[order].astype(np.int32), shade=shades[order])
         style.make_room(self.sizes.x_range, float(sizes.max()))

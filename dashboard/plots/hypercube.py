@@ -21,13 +21,13 @@ class Hypercube:
         self.figure = plot = style.canvas("hypercube")
         self.points = style.source("x", "y", "shade", "name", "marker")
         self._image = style.source("image", "x", "y", "dw", "dh")
-        self._bars = style.source("left", "right", "bottom", "top", "shade")
+        self._bars = style.source("left", "right", "bottom", "top", "shade", "count")
         self._centres = style.source("x", "y", "size", "ring")
         self._raster: Raster | None = None
         self._rastered: np.ndarray | None = None
 
         plot.image_rgba(source=self._image, image="image", x="x", y="y", dw="dw", dh="dh")
-        plot.quad(source=self._bars, fill_color=style.by_shade(), line_color=None)
+        bars = plot.quad(source=self._bars, fill_color=style.by_shade(), line_color=None)
         self._dots = plot.scatter(
             source=self.points, marker="marker", fill_color=style.by_shade(), line_color=None
         )
@@ -39,7 +39,10 @@ class Hypercube:
             plot,
             BoxZoomTool(),
             ResetTool(),
-            HoverTool(renderers=[self._dots], tooltips=[("item", "@name")], limit=3, visible=False),
+            HoverTool(
+                renderers=[self._dots], limit=3, visible=False, **style.naming_backgrounds("item", "@name")
+            ),
+            HoverTool(renderers=[bars], visible=False, **style.naming_backgrounds("items", "@count{0,0}")),
             HoverTool(renderers=[centres], tooltips=[("cluster of", "@size{0,0}")], visible=False),
         )
 
@@ -110,5 +113,6 @@ class Hypercube:
             right=self._edges[column + 1],
             bottom=(tops - counts)[filled],
             top=tops[filled],
+            count=counts[filled],
             shade=shade.astype(np.uint8),
         )

@@ -15,6 +15,13 @@ FIT_CAPTION = (
     "How far each cluster's items lie from it, against what the likelihood expects. "
     "A cluster far above the line may hold several groups, or need more overdispersion."
 )
+CLONES_CAPTION = (
+    "What each clone most probably is in each sample. "
+    "The darkest tiles are clonal, and the palest absent. Hover for the probability."
+)
+STATUS_COLOURS = {"absent": "#eef1f4", "subclonal": "#c3e0f7", "present": "#9ccdf3", "clonal": "#62aeea"}
+MOST_WORDS = (16, 6)
+"""The most clusters and samples whose tiles have room for words."""
 
 
 def _tidy(plot: Any, _: hv.Element) -> None:
@@ -50,6 +57,10 @@ def long_table(clusters: pd.DataFrame, samples: list[str], colours: list[str]) -
     table = pd.DataFrame(numbers, columns=["position", "low", "high"])
     table["sample"] = samples * len(clusters)
     names = [f"{number} ({size:,})" for number, size in clusters.iloc[:, :2].to_numpy()]
+    if clusters.columns[-1] == "trunk":
+        names = [
+            f"{name}, trunk" if trunk else name for name, trunk in zip(names, clusters["trunk"], strict=True)
+        ]
     each = {"cluster": names, "colour": colours}
     return table.assign(**{name: np.repeat(column, len(samples)) for name, column in each.items()})
 
@@ -70,6 +81,31 @@ def heat_map(table: pd.DataFrame) -> hv.HeatMap:
         ylabel="Cluster (size)",
         xrotation=_label_rotation(table),
         **FRAME,
+    )
+
+
+def statuses(table: pd.DataFrame, clones: pd.DataFrame) -> hv.Overlay:
+    """`table` is the `long_table`, whose rows are in the order of `Result.clones`."""
+    table = table.assign(status=clones["status"], probability=clones["probability"].map("{:.0%}".format))
+    table["level"] = table["status"].map(list(STATUS_COLOURS).index)
+    table["words"] = table["status"] + "\n" + table["probability"]
+    tooltips = [*TOOLTIPS[:2], ("status", "@status"), ("probability", "@probability")]
+    tiles = hv.HeatMap(table, ["sample", "cluster"], ["level", "status", "probability"]).opts(
+        cmap=list(STATUS_COLOURS.values()),
+        clim=(-0.5, len(STATUS_COLOURS) - 0.5),
+        line_color="#fff",
+        **FRAME | {"hover_tooltips": tooltips, "hover_formatters": {}},
+    )
+    room = (table[["cluster", "sample"]].nunique() <= MOST_WORDS).all()
+    words = hv.Labels(table if room else table[:0], ["sample", "cluster"], "words").opts(
+        text_color="#10161d", text_font_size="11px", backend="bokeh", default_tools=[]
+    )
+    return (tiles * words).opts(
+        invert_yaxis=True,
+        xlabel="Sample",
+        ylabel="Cluster (size)",
+        xrotation=_label_rotation(table),
+        **OVERLAY | {"show_grid": False},
     )
 
 

@@ -13,11 +13,12 @@ from dashboard.plots.labels import LabelStyles
 from dashboard.plots.plane import Plane
 from dashboard.plots.scene import Scene
 from dashboard.plots.similarity import Similarity
-from dashboard.plots.style import FADED, shades
+from dashboard.plots.style import FADED, SHADES, shades
 from dashboard.plots.trace import Timeline
 from sampler.models.concentration import Concentration
 from sampler.posterior.diagnostics import Diagnostics
 from sampler.posterior.live import Frame
+from sampler.posterior.matching import renamed
 from sampler.posterior.projection import Axis
 from sampler.runtime.snapshot import Snapshot
 
@@ -69,7 +70,7 @@ class RunPlots:
         frame, labels = self._scene.converted(self._scene.tracker.frame(snapshot)), self._labels
         if raw_labels:
             state = snapshot.chains[0].state
-            frame = frame._replace(colours=state.sticks[state.labels], clusters=state.sticks)
+            frame = frame._replace(colours=renamed(state.labels, state.sticks), clusters=state.sticks)
         in_hypercube = by_cluster = shades(frame.colours, selected)
         if labels and by_label:
             in_hypercube = np.where(by_cluster == FADED, by_cluster, labels.shades)
@@ -92,8 +93,10 @@ class RunPlots:
         self.arrows.draw_clusters(frame.positions, frame.spreads, clusters)
         self.similarity.draw(frame.psm, frame.linkage, frame.order, subset, self._scene.names[frame.subset])
         self.similarity.draw_labels(self._labels.shades[frame.subset] if self._labels else None)
-        has_selected_items = np.bincount(picture.shades, minlength=FADED)[clusters] > 0
-        self.counts.draw_sizes(frame.clusters, frame.sizes, shades(frame.clusters, has_selected_items))
+        bars = np.array([*frame.clusters, *frame.backgrounds])
+        sizes = np.array([*frame.sizes, *frame.backgrounds.values()])
+        has_selected_items = np.bincount(picture.shades, minlength=len(SHADES))[shades(bars)] > 0
+        self.counts.draw_sizes(bars, sizes, shades(bars, has_selected_items))
         state = snapshot.chains[0].state
         self.counts.draw_sticks(state.stick_weights[: snapshot.settings.max_clusters], state.sticks, clusters)
         self._draw_traces(snapshot, picture.kept, diagnostics, hide_burn_in)

@@ -4,6 +4,7 @@ import numpy as np
 
 from dashboard.plots.style import shades
 from sampler.data import Counts
+from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.model import Model, Quantity
 from sampler.posterior.live import Frame, Tracker
 from sampler.posterior.projection import component_axes, sample_axes
@@ -14,7 +15,7 @@ class Scene:
 
     def __init__(self, model: Model, as_vaf: bool = False) -> None:
         self.data = data = model.data
-        self._made_for = model.quantity, as_vaf
+        self._selection, self._as_vaf = model.selection, as_vaf
         self.tracker, self.names = Tracker(data), data.ids.to_numpy(object)
         self.counts, self.quantity = isinstance(data, Counts), model.quantity
         self.values, self.variances = model.observed()
@@ -30,12 +31,16 @@ class Scene:
             self.axes = component_axes(self.values) + self.axes
 
     def suits(self, model: Model, as_vaf: bool) -> bool:
-        return model.data is self.data and (model.quantity, as_vaf) == self._made_for
+        """Another selection may have another purity or multiplicity, which moves the items."""
+        return model.data is self.data and model.selection is self._selection and as_vaf == self._as_vaf
+
+    def has_moved_from(self, earlier: "Scene") -> bool:
+        return self.data is earlier.data and not np.array_equal(self.values, earlier.values, equal_nan=True)
 
     def shades_of(self, labels: np.ndarray) -> list[int]:
-        """For each cluster of a point estimate, the shade that it has in the live plots."""
-        first = np.unique(labels, return_index=True)[1]
-        return list(shades(self.tracker.colours_of(labels)[first]))
+        """For each cluster of a `Result.estimate`, the shade that it has in the live plots."""
+        present, first = np.unique(labels, return_index=True)
+        return list(shades(self.tracker.colours_of(labels)[first[present < FIRST_BACKGROUND]]))
 
     def converted(self, frame: Frame) -> Frame:
         return frame._replace(

@@ -26,25 +26,29 @@ class Shares:
         plot.ygrid.visible = False
 
     def draw(self, counts: pd.DataFrame, shades: Sequence[int]) -> None:
-        """`counts` is group x cluster, and cluster k has `shades[k - 1]`. Only the largest groups fit."""
+        """`counts` is group x cluster, and cluster k has `shades[k - 1]`. Only the largest groups fit.
+
+        Cluster 0 holds the members of all backgrounds.
+        """
         counts = counts[counts.sum(axis=1).rank(method="first", ascending=False) <= MOST_GROUPS]
         items, sizes = counts.to_numpy(), counts.to_numpy().sum(axis=1)
         row, column = np.nonzero(items)
         share, right = items[row, column] / sizes[row], items.cumsum(axis=1)[row, column] / sizes[row]
         cluster = counts.columns.to_numpy(np.int32)[column]
+        called = np.where(cluster > 0, cluster.astype(str), "background")
         style.send(
             self._bars,
             y=row.astype(float),
             left=right - share,
             right=right,
-            shade=np.asarray(shades)[cluster - 1],
+            shade=np.array([style.FIRST_BACKGROUND_SHADE, *shades])[cluster],
             group=list(counts.index[row]),
-            cluster=cluster,
+            cluster=called.tolist(),
             items=items[row, column].astype(np.int32),
             share=share,
         )
-        wide = share > 0.03
-        numbers = list(map(str, cluster[wide]))
+        wide = share > np.where(cluster > 0, 0.03, 0.16)
+        numbers = called[wide].tolist()
         style.send(self._numbers, x=(right - share / 2)[wide], y=row[wide].astype(float), text=numbers)
         names = {
             y: PlainText(text=f"{name[:24]}{'…' if len(name) > 24 else ''} ({size:,})")

@@ -3,8 +3,18 @@
 from typing import Any
 
 import numpy as np
-from bokeh.models import BasicTicker, BoxSelectTool, ColumnDataSource, LinearColorMapper, PlainText, Range1d
+from bokeh.models import (
+    BasicTicker,
+    BoxSelectTool,
+    ColumnDataSource,
+    CustomJSHover,
+    LinearColorMapper,
+    PlainText,
+    Range1d,
+)
 from bokeh.plotting import figure
+
+from sampler.models.backgrounds import FIRST_BACKGROUND, Background
 
 PALETTE = [
     *("#2f8fdd", "#f28e2b", "#2fb380", "#e5535f", "#9a6fdc", "#d4b520", "#22bfd0", "#ea7cc0", "#a9744f"),
@@ -29,9 +39,12 @@ LABEL_COLOURS = [
     "#8a94a0",
 ]
 """The colours of known labels, which differ from the clusters'. The last is for all other labels."""
-SHADES = [*PALETTE, "#8a94a040", *LABEL_COLOURS]
+BACKGROUND_COLOURS = {Background.TAIL: "#9b9b9b", Background.GERMLINE: "#626262", Background.NOISE: "#c6c6c6"}
+"""Mutations that belong to no clone are grey."""
+SHADES = [*PALETTE, "#8a94a040", *LABEL_COLOURS, *BACKGROUND_COLOURS.values()]
 """Every colour that an item can have. A "shade" is an index into this list, sent as one byte."""
-GREY = len(SHADES) - 1
+FIRST_BACKGROUND_SHADE = len(SHADES) - len(BACKGROUND_COLOURS)
+GREY = FIRST_BACKGROUND_SHADE - 1
 
 # These read on both the light and the dark background.
 INK = "#7f8b99"
@@ -44,8 +57,9 @@ Window = tuple[tuple[float, float], tuple[float, float]]
 
 
 def shades(colours: np.ndarray, selected: np.ndarray | None = None) -> np.ndarray:
-    """Indices into SHADES for stable cluster ids."""
-    shade = colours % len(PALETTE)
+    """Indices into SHADES for stable cluster ids and backgrounds' labels."""
+    greys = colours.astype(int) - FIRST_BACKGROUND + FIRST_BACKGROUND_SHADE
+    shade = np.where(colours < FIRST_BACKGROUND, colours % len(PALETTE), greys)
     return (shade if selected is None else np.where(selected, shade, FADED)).astype(np.uint8)
 
 
@@ -56,6 +70,13 @@ def shade_mapper() -> LinearColorMapper:
 def by_shade() -> Any:
     """A glyph colour that follows the source's `shade` column."""
     return {"field": "shade", "transform": shade_mapper()}
+
+
+def naming_backgrounds(heading: str, field: str) -> dict[str, Any]:
+    """A hover tool's options, to show a field and then the name of a background, if the shade is one's."""
+    names = [""] * FIRST_BACKGROUND_SHADE + [f"({kind.title})" for kind in BACKGROUND_COLOURS]
+    name = CustomJSHover(args={"names": names}, code="return names[value]")
+    return {"tooltips": [(heading, field + " @shade{name}")], "formatters": {"@shade": name}}
 
 
 def canvas(name: str, **options: Any) -> figure:

@@ -1,5 +1,6 @@
 """Widgets for the settings, made from their declaration."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import panel as pn
@@ -11,10 +12,17 @@ from dashboard.components.theme import heading, markup, text
 from dashboard.components.widgets import SliderBox
 from sampler import Counts
 from sampler.models.model import Quantity
-from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
+from sampler.settings import BINOMIAL_ONLY, NumberOrWord, Settings, from_text
+from sampler.tuning.values import has_effect
 
 PROMINENT = ("alpha_shape", "alpha_rate", "kappa0", "alpha0", "beta0_scale", "max_clusters", "iterations")
 """Every other setting but the model is folded away."""
+SUBHEADINGS = {
+    "copy_number": "Copies and calls",
+    "tail": "Backgrounds",
+    "overdispersion": "Scatter and prior",
+}
+"""Each stands above this setting and those that follow it."""
 MODELS = {"Binomial": "binomial", "Gaussian": "gaussian"}
 ROW: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (3, 0)}
 NAMES = list(Settings().as_dict())
@@ -94,19 +102,30 @@ class SettingsForm(pn.viewable.Viewer):
         )
 
     def __panel__(self) -> pn.Column:
-        folded = []
-        for name, widget in self.widgets.items():
-            if name not in ("model", *PROMINENT):
-                hint = (
-                    []
-                    if isinstance(widget, SliderBox)
-                    else [text("<small>{}</small>", Settings.param[name].doc)]
-                )
-                folded += [widget, *hint]
-        unfold = pmui.Switch(label="More settings", size="small", **ROW)
-        more = pn.Column(objects=pn.bind(lambda unfolded: folded if unfolded else [], unfold), **ROW)
+        for_counts = self._fold("Settings for read counts", BINOMIAL_ONLY)
+        for_counts.visible = pn.bind(_is_binomial, self._session.param.settings)
+        more = self._fold(
+            "More settings", [n for n in NAMES if n not in ("model", *PROMINENT, *BINOMIAL_ONLY)]
+        )
         prominent = [self.widgets["model"], self._likelihood, self._as_vaf, *map(self.widgets.get, PROMINENT)]
-        return pn.Column(heading("Model and priors"), *prominent, unfold, more, sizing_mode="stretch_width")
+        return pn.Column(
+            heading("Model and priors"), *prominent, for_counts, more, sizing_mode="stretch_width"
+        )
+
+    def _fold(self, label: str, names: Sequence[str]) -> pn.Column:
+        """A switch that unfolds these settings, each with its meaning."""
+        folded = []
+        for name in names:
+            if name in SUBHEADINGS:
+                folded.append(heading(SUBHEADINGS[name]))
+            folded.append(self.widgets[name])
+            if not isinstance(self.widgets[name], SliderBox):
+                folded.append(text("<small>{}</small>", Settings.param[name].doc))
+        unfold = pmui.Switch(label=label, size="small", **ROW)
+        body = pn.Column(
+            objects=pn.bind(lambda on: folded if on else [], unfold), sizing_mode="stretch_width"
+        )
+        return pn.Column(unfold, body, sizing_mode="stretch_width")
 
     def _describe_likelihood(self, *_: object) -> str:
         if self._session.run is None:
@@ -129,8 +148,12 @@ def _has_one_model(source: Source | None) -> bool:
     return source is not None and not isinstance(source.data, Counts)
 
 
+def _is_binomial(settings: Settings | None) -> bool:
+    return settings is not None and settings.model == "binomial"
+
+
 def _is_unused(name: str, settings: Settings | None) -> bool:
-    return settings is not None and name in (BINOMIAL_ONLY if settings.model == "gaussian" else GAUSSIAN_ONLY)
+    return settings is not None and not has_effect(name, settings)
 
 
 def widget_for(field: Any, **options: Any) -> Any:

@@ -165,10 +165,10 @@ def _follow(run: "Run", checkpoint_file: Path) -> None:
 
 
 def _summary(result: "Result") -> str:
+    from sampler.formats.findings import findings
+
     sizes, likelihood = result.clusters["size"], result.snapshot.model.description()
     shown = ", ".join(map(str, sizes.iloc[:12])) + (", ..." if len(sizes) > 12 else "")
     found = f"1 cluster, of size {shown}" if len(sizes) == 1 else f"{len(sizes)} clusters, of sizes {shown}"
-    return (
-        f"Likelihood: {likelihood['name']}. {likelihood['reason']}\n{found}\n"
-        f"Verdict: {result.diagnostics.verdict}. {result.diagnostics.advice}"
-    )
+    lines = [f"Likelihood: {likelihood['name']}. {likelihood['reason']}", found]
+    return "\n".join(lines + [f"{heading}: {sentence}" for heading, sentence in findings(result).items()])

@@ -22,7 +22,16 @@ SAVED_RUN = f"run{saved.SUFFIX}"
 CHECKPOINT = f"checkpoint{saved.SUFFIX}"
 SUMMARY = "summary.json"
 REPORT = "report.html"
-FILE_NAMES = ("assignments.tsv", "clusters.tsv", "fitted.tsv", "trace.tsv", "psm.tsv", SUMMARY, SAVED_RUN)
+FILE_NAMES = (
+    "assignments.tsv",
+    "clusters.tsv",
+    "clones.tsv",
+    "fitted.tsv",
+    "trace.tsv",
+    "psm.tsv",
+    SUMMARY,
+    SAVED_RUN,
+)
 """The files that are written without being asked for."""
 MAX_PSM_ITEMS = 2_000
 
@@ -31,6 +40,8 @@ def files(result: "Result", layouts: Iterable[str] = (), extra: Files | None = N
     """The tables, the saved run, the exports for these other tools, and a summary that lists them all."""
     tables = {"assignments": result.assignments, "clusters": result.clusters, "trace": result.trace}
     tables["fitted"] = result.fitted.apply(_four_figures)
+    if result.clones is not None:
+        tables["clones"] = result.clones
     if len(ids := result.data.ids) <= MAX_PSM_ITEMS:
         tables["psm"] = pd.DataFrame(result.psm().round(4), columns=ids)
         tables["psm"].insert(0, "id", ids, allow_duplicates=True)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sampler.data import Data
 from sampler.models.backgrounds import FIRST_BACKGROUND
+from sampler.posterior.clones import Clones
 from sampler.posterior.credible import Membership
 from sampler.posterior.fit import Fit, cluster_numbers
 from sampler.runtime.snapshot import Snapshot
@@ -41,7 +42,9 @@ def intervals(draws: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarra
     )
 
 
-def cluster_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled, fit: Fit) -> pd.DataFrame:
+def cluster_table(
+    snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled, fit: Fit, clones: Clones | None
+) -> pd.DataFrame:
     """Each cluster's size, its posterior mean and 95% interval in each sample, and its spread."""
     centres, sizes = (
         snapshot.model.centres(relabelled.positions),
@@ -54,6 +57,12 @@ def cluster_table(snapshot: Snapshot, labels: np.ndarray, relabelled: Relabelled
     tail = pd.DataFrame({"observed_spread": fit.observed_spreads, "expected_spread": fit.expected_spreads})
     small = sizes < min(SMALL_CLUSTER, 0.05 * len(labels))
     tail["note"] = np.select([small, fit.too_wide], ["small cluster", "wider than the model expects"], "")
+    if clones:
+        tail["note"] = [
+            "; ".join(filter(None, [note, reason and f"suspect: {reason}"]))
+            for note, reason in zip(tail["note"], clones.suspicions, strict=True)
+        ]
+        tail["trunk"] = np.arange(len(sizes)) == clones.trunk
     taken = {*head, *tail, *(snapshot.data.samples + "_low"), *(snapshot.data.samples + "_high")}
     samples = [f"sample {name}" if name in taken else name for name in snapshot.data.samples]
     names = [f"{sample}{suffix}" for sample in samples for suffix in ("", "_low", "_high")]

@@ -33,7 +33,7 @@ class Association:
 
 
 def associate(clusters: np.ndarray, groups: pd.Series, seed: int = 1) -> Association:
-    """`groups` has a label or NaN for each item, in the order of `clusters`."""
+    """`groups` has a label or NaN for each item, in the order of `clusters`. Cluster 0 is the backgrounds."""
     counts = pd.crosstab(np.asarray(groups, object), clusters, rownames=["group"], colnames=["cluster"])
     table = counts.to_numpy()
     if min(table.shape) < 2:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.numerics.compiled import entry
 
 
@@ -26,6 +27,17 @@ def match(table: np.ndarray) -> np.ndarray:
     matched = np.full(table.shape[1], -1)
     matched[columns] = np.where(table[rows, columns] > 0, rows, -1)
     return matched
+
+
+def origins(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The cluster of `before` that each cluster of `after` stands for, or -1. Backgrounds take no part."""
+    clusters = int(after[after < FIRST_BACKGROUND].max()) + 1
+    return match(contingency(before, after[None])[0, :FIRST_BACKGROUND, :clusters])
+
+
+def renamed(labels: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """Each item's cluster k becomes `names[k]`. A background keeps its label."""
+    return np.r_[names, len(names) : 256][labels]
 
 
 def pairs(counts: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from sampler.mcmc.chain import Chain
 from sampler.mcmc.state import State
 from sampler.mcmc.workspace import proposals, workspace
 from sampler.models.model import Model
-from sampler.posterior.matching import contingency, match
+from sampler.posterior.matching import origins, renamed
 from sampler.runtime.snapshot import Snapshot
 from sampler.selection import settle
 
@@ -38,13 +38,14 @@ def moves(snapshot: Snapshot) -> list[Move]:
     if swept.any():
         outcome = f"Those accepted moved {_items(swept)} at once. {_count(allocated, regrouped)}"
     shift = np.linalg.norm(model.centres(whole.state.positions) - model.centres(regrouped.positions), axis=1)
+    choices = "a new one or a background" if len(model.backgrounds().labels) else "or a new one"
     recorded = whole.trace["alpha"][whole.trace["iteration"] == whole.iteration]
     return [
         Move(
             "Allocation",
             allocated,
             reallocated,
-            "Each item in turn chose a cluster, by its size and its fit, or a new one: "
+            f"Each item in turn chose a cluster, by its size and its fit, {choices}: "
             f"{_items(reallocated)} moved. {_count(chain.state, allocated)}",
         ),
         Move("Split-merge", regrouped, swept, f"{proposed} splits and merges were proposed. {outcome}"),
@@ -64,9 +65,9 @@ def _next(chain: Chain, model: Model) -> Chain:
 
 def _follow(before: State, after: State) -> tuple[State, np.ndarray]:
     """`after` with surviving clusters still where they were, and which items changed cluster."""
-    origins = match(contingency(before.labels, after.labels[None])[0])
-    positions = np.where((origins >= 0)[:, None, None], before.positions[origins], after.positions)
-    return replace(after, positions=positions), origins[after.labels] != before.labels
+    earlier = origins(before.labels, after.labels)
+    positions = np.where((earlier >= 0)[:, None, None], before.positions[earlier], after.positions)
+    return replace(after, positions=positions), renamed(after.labels, earlier) != before.labels
 
 
 def _items(moved: np.ndarray) -> str:

@@ -23,7 +23,7 @@ from sampler.runtime.jobs import Failure, Jobs
 from sampler.settings import Settings
 
 SUMMARY = "cohort.tsv"
-COLUMNS = ("folder", "items", "samples", "clusters", "verdict", "note")
+COLUMNS = ("folder", "items", "samples", "clusters", "verdict", "note", "fit")
 
 
 def read_cohort(*files: File, **choices: Any) -> dict[str, Data | Failure]:
@@ -98,7 +98,8 @@ def _row_and_files(result: Result) -> tuple[dict[str, Any], Files]:
     (items, samples), diagnostics = result.data.shape, result.diagnostics
     note = "" if diagnostics.verdict == "converged" else diagnostics.advice
     row = {"items": items, "samples": samples, "clusters": result.labels.max()}
-    return row | {"verdict": diagnostics.verdict, "note": note}, results.files(result)
+    row |= {"verdict": diagnostics.verdict, "note": note, "fit": result.fit_check.verdict}
+    return row, results.files(result)
 
 
 def _write(answer: tuple[dict[str, Any], Files] | Failure, folder: Path, force: bool) -> dict[str, Any]:

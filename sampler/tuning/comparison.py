@@ -16,7 +16,7 @@ class Outcome:
     """The part of a result that a comparison needs. It has no draws, so many fit in memory."""
 
     settings: dict[str, Any]
-    labels: np.ndarray  # from 1
+    labels: np.ndarray  # from 1, or 0 for a background
     p_clusters: dict[int, float]
     verdict: str
 
@@ -31,13 +31,17 @@ class Outcome:
         return int(self.labels.max())
 
     def in_terms_of(self, other: "Outcome") -> np.ndarray:
-        """Each item's cluster by the other's numbers, matched one to one. 0 is a cluster that it lacks."""
-        return match(contingency(other.labels - 1, self.labels[None] - 1)[0])[self.labels - 1] + 1
+        """Each item's cluster by the other's numbers, matched one to one.
+
+        0 is a background, as in `labels`, and -1 is a cluster that the other lacks.
+        """
+        matched = match(contingency(other.labels, self.labels[None])[0, 1:, 1:])
+        return np.r_[0, np.where(matched < 0, -1, matched + 1)][self.labels]
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Each result keeps its own cluster numbers."""
+    """Each result keeps its own cluster numbers, and 0 stands for any background."""
 
     settings: pd.DataFrame
     """A row for each setting that differs: `first`, `second`."""

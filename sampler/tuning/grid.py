@@ -81,19 +81,21 @@ class Sweep:
         """The items that leave their `cluster` in any combination, least stable first.
 
         `moves` is the share of the fits in which they do, and `mostly_to` is where they most often go.
+        A `cluster` of 0 is a background.
         """
         against = reference or self.baseline
         found = [outcome for outcome in self.outcomes if isinstance(outcome, Outcome)]
         if not (found and isinstance(against, Outcome)):
             return pd.DataFrame(columns=["id", "cluster", "moves", "mostly_to"])
         items = np.arange(len(against.labels))
-        visits = np.zeros((len(items), against.clusters + 1), np.int32)
+        places = np.array(["background", *map(str, range(1, against.clusters + 1)), "new"])
+        visits = np.zeros((len(items), len(places)), np.int32)
         for outcome in found:
             visits[items, outcome.in_terms_of(against)] += 1
         visits[items, against.labels] = 0
         table = pd.DataFrame({"id": self.data.ids, "cluster": against.labels.astype(int)})
         table["moves"] = visits.sum(axis=1) / len(found)
-        table["mostly_to"] = pd.Series(visits.argmax(axis=1)).astype(str).replace("0", "new")
+        table["mostly_to"] = places[visits.argmax(axis=1)]
         return table[table["moves"] > 0].sort_values(
             "moves", ascending=False, kind="stable", ignore_index=True
         )

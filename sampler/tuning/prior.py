@@ -45,7 +45,7 @@ def draw_clusters(model: Model, number: int, seed: int = 0) -> tuple[np.ndarray,
         rho2 = settings.beta0_scale / gammaincinv(settings.alpha0, uniform)
         positions = np.stack([rng.standard_normal(rho2.shape) * np.sqrt(rho2 / settings.kappa0), rho2], 1)
     else:
-        positions = uniform[:, None] ** (1 / cast(CountsModel, model).selection.prior_shape)
+        positions = cast(CountsModel, model).selection.prior.quantiles(uniform[:, None])
     return model.centres(positions), model.spreads(positions)
 
 

@@ -34,9 +34,8 @@ class GroupComparison(NamedTuple):
 
     @classmethod
     def of(cls, result: Result, scene: Scene, groups: pd.Series) -> "GroupComparison":
-        labels = result.labels
-        association = associate(labels, groups.reindex(result.data.ids), result.settings.seed)
-        return cls(association, scene.shades_of(labels))
+        association = associate(result.labels, groups.reindex(result.data.ids), result.settings.seed)
+        return cls(association, scene.shades_of(result.estimate))
 
 
 class GroupsTab(pn.viewable.Viewer):
@@ -123,7 +122,9 @@ class GroupsTab(pn.viewable.Viewer):
         self._shares.draw(counts, comparison.shades)
         limit = f" The largest {MOST_GROUPS} are shown." if len(counts) > MOST_GROUPS else ""
         self._chart.explain(CAPTION + limit)
-        self._table.value = counts.rename(columns=str).rename_axis(columns=None).reset_index()
+        self._table.value = (
+            counts.rename(columns=lambda k: str(k or "background")).rename_axis(columns=None).reset_index()
+        )
 
     async def _receive(self, _: object) -> None:
         source = self._session.source

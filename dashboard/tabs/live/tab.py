@@ -109,15 +109,19 @@ class LiveTab(pn.viewable.Viewer):
         return replace(snapshot, chains=(replace(first, state=self.partial_iteration.shown), *others))
 
     def open(self, scene: Scene, edited: bool = False) -> None:
-        """Show new data. If they are an edit of the last, the colours, axes and zoom are kept."""
+        """Show new data. If they are an edit of the last, the colours, axes and zoom are kept.
+
+        If the same items have all moved, as with another purity, the chosen axes are fitted to them again.
+        """
         if edited:
             scene.tracker.continue_from(self.scene.tracker)
-        if not edited or scene.quantity != self.scene.quantity:
+        if not edited or scene.quantity != self.scene.quantity or scene.has_moved_from(self.scene):
             self.plots.counts.forget_scales()
             options = {axis.name: axis for axis in scene.axes}
             several = len(scene.axes) > 1
-            self._across.param.update(options=options, value=scene.axes[0], visible=several)
-            self._up.param.update(options=options, value=scene.axes[several], visible=several)
+            for menu, first in ((self._across, 0), (self._up, int(several))):
+                place = menu.values.index(menu.value) if edited else first
+                menu.param.update(options=options, value=scene.axes[place], visible=several)
         self.scene, self._frame = scene, None
 
     def update_view(self, groups: pd.Series | None) -> None:
@@ -144,6 +148,7 @@ class LiveTab(pn.viewable.Viewer):
     def draw(self, snapshot: Snapshot, picture: Picture, diagnostics: Diagnostics | None) -> None:
         self._frame = picture.frame
         self.plots.draw(snapshot, picture, diagnostics, self._hide_burn_in.value)
+        self.legend.list_backgrounds(picture.frame.backgrounds)
         if self._labels:
             self.legend.draw(picture.agreement)
         self._explain(len(picture.frame.subset))

@@ -14,12 +14,15 @@ from dashboard.app.session import Session
 from dashboard.components.theme import Card, markup, read_only_table, text
 from dashboard.export.downloads import Downloads
 from dashboard.plots.scene import Scene
-from dashboard.plots.style import PALETTE
+from dashboard.plots.style import BACKGROUND_COLOURS, PALETTE
+from sampler.formats.findings import findings
 from sampler.formats.text.choices import counted
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
 
 VIEWS = ("Heat map", "95% intervals", "Fit check")
+CLONES = "Clones"
+"""One more view, for read counts."""
 PLAIN = {"type": "plaintext"}
 FILTERS = {
     "id": {"type": "input", "func": "like", "placeholder": "has"},
@@ -42,19 +45,23 @@ class ResultViews:
     def of(cls, result: Result, scene: Scene) -> "ResultViews":
         from dashboard.plots import positions  # Importing HoloViews would delay every first paint.
 
-        colours = [PALETTE[shade] for shade in scene.shades_of(result.labels)]
+        colours = [PALETTE[shade] for shade in scene.shades_of(result.estimate)]
         items = result.assignments.copy()
-        items.insert(0, "colour", items["cluster"].map(dict(enumerate(colours, 1))).fillna("transparent"))
+        by_item = pd.Series(result.estimate, result.data.ids).map(
+            dict(enumerate(colours)) | BACKGROUND_COLOURS
+        )
+        items.insert(0, "colour", items["id"].map(by_item).fillna("transparent"))
         table = positions.long_table(result.clusters, list(scene.data.samples), colours)
         quantity = result.snapshot.model.quantity
         summary = markup(
-            "<b>{}</b> of {}. P(K = 1) = {}. Verdict: <b>{}</b>. {}",
+            "<b>{}</b> of {}. P(K = 1) = {}.",
             counted(len(colours), "cluster"),
             counted(len(result.labels), "item"),
             f"{result.diagnostics.p_one_cluster:.2f}",
-            result.diagnostics.verdict,
-            result.diagnostics.advice,
         )
+        for heading, sentence in findings(result).items():
+            summary += "<br>" if heading in ("Verdict", "Model fit") else " "
+            summary += markup("<b>{}:</b> {}", heading, sentence)
         means = f"Each cluster's posterior mean {quantity.in_a_sentence} in each sample."
         if scene.counts:
             means += f" {positions.NESTING}"
@@ -63,9 +70,12 @@ class ResultViews:
             (positions.intervals(table, quantity.value), means),
             (positions.spreads(result.clusters, colours), positions.FIT_CAPTION),
         ]
-        if poor := int(result.fit_check.flagged.sum()):
-            summary += f" Poor fits: {poor:,}; filter the notes by “badly”."
-        return cls(result, items, dict(zip(VIEWS, plots, strict=True)), summary)
+        views = dict(zip(VIEWS, plots, strict=True))
+        if result.clones is not None:
+            views[CLONES] = positions.statuses(table, result.clones), positions.CLONES_CAPTION
+        if result.fit_check.flagged.any():
+            summary += " Filter them by “badly”."
+        return cls(result, items, views, summary)
 
 
 class ResultsTab(pn.viewable.Viewer):
@@ -104,7 +114,7 @@ class ResultsTab(pn.viewable.Viewer):
             },
         )
         self._table.on_click(self._toggle_row)
-        self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=330, margin=(6, 4))
+        self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=370, margin=(6, 4))
         self._choice.param.watch(self._show_positions, "value")
         self._plot = pn.Column(sizing_mode="stretch_both")
         self._positions = Card("Clusters", self._choice, self._plot, saves=["positions"])
@@ -147,6 +157,8 @@ class ResultsTab(pn.viewable.Viewer):
         self._downloads.offer(views.result if views else None, self._session.source, snapshot.asked)
         fresh, self._views = views is not self._views, views
         if views and fresh:
+            chosen = self._choice.value if self._choice.value in views.plots else VIEWS[0]
+            self._choice.param.update(options=list(views.plots), value=chosen)
             self._show_positions()
         if views and (fresh or self._session.selected is not self._highlighted):
             self._fill_table(views.items)

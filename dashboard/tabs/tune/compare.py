@@ -68,7 +68,7 @@ class CompareView(View):
             Card(
                 "Where the items went",
                 self._flows,
-                caption="Blue stayed together; red moved. Each result numbers its clusters by size.",
+                caption="Blue stayed together; red moved. Clusters are numbered by size; 0 is a background.",
             ),
             Card(
                 "Items that moved",

@@ -43,14 +43,16 @@ def flows(comparison: Comparison) -> hv.Overlay:
         bottom=table["first"] - 0.47,
         right=table["second"] + 0.47,
         top=table["first"] + 0.47,
-        colour=np.where(table["moved"], MOVED, style.ACCENT),
+        colour=np.select([table["moved"], table["first"] == 0], [MOVED, style.INK], style.ACCENT),
+        pinned=table["first"].map(_name),
+        now=table["second"].map(_name),
         opacity=0.55 + 0.45 * np.sqrt(table["items"] / table["items"].max()),
         count=table["items"].map("{:,}".format),
     )
     across, down = table["second"].max(), table["first"].max()
-    tooltips = [("pinned cluster", "@first"), ("cluster now", "@second"), ("items", "@count")]
+    tooltips = [("pinned cluster", "@pinned"), ("cluster now", "@now"), ("items", "@count")]
     tiles = hv.Rectangles(
-        table, ["left", "bottom", "right", "top"], ["first", "second", "count", "colour", "opacity"]
+        table, ["left", "bottom", "right", "top"], ["pinned", "now", "count", "colour", "opacity"]
     )
     figures = hv.Labels(
         table if max(across, down) <= MOST_LABELS else table[:0], ["second", "first"], "count"
@@ -61,10 +63,14 @@ def flows(comparison: Comparison) -> hv.Overlay:
     ).opts(
         xlabel="Cluster now",
         ylabel="Pinned cluster",
-        xlim=(0.5, across + 0.5),
-        ylim=(0.5, down + 0.5),
+        xlim=(table["second"].min() - 0.5, across + 0.5),
+        ylim=(table["first"].min() - 0.5, down + 0.5),
         xticks=style.whole_ticks(int(min(across, MOST_LABELS)) + 1),
         yticks=style.whole_ticks(int(min(down, MOST_LABELS)) + 1),
         invert_yaxis=True,
         **OVERLAY,
     )
+
+
+def _name(cluster: int) -> str:
+    return str(cluster or "background")

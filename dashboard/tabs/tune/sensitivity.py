@@ -72,7 +72,7 @@ class SensitivityView(View):
         items = Card(
             "Items whose cluster depends on the prior",
             self._items,
-            caption="Its cluster now, the share of the fits that put it elsewhere, and where it goes.",
+            caption="Its cluster now (0 is a background), the share of the fits that move it, and where to.",
         )
         cards = pn.Row(self._card, items, sizing_mode="stretch_both")
         progress = pn.Row(self._summary.pane, self._stop, sizing_mode="stretch_width", min_height=38)

@@ -1,0 +1,57 @@
+"""A result in a few sentences, which the terminal, the page and the report share."""
+
+from typing import TYPE_CHECKING, Any
+
+from sampler.formats.text.choices import counted
+from sampler.models.model import Quantity
+
+if TYPE_CHECKING:
+    from sampler.result import Result
+
+MOST_LISTED = 8
+UNITS = {
+    Quantity.CELL_FRACTION: "Positions are cell fractions: the share of a sample's tumour cells.",
+    Quantity.VAF: "Positions are VAFs: the share of a sample's reads, not of its cells.",
+    Quantity.VALUE: "Positions are in the units of the input.",
+}
+
+
+def findings(result: "Result") -> dict[str, str]:
+    """Sentences by their headings. The verdict is about the chains alone, and the fit about the model."""
+    summary = result.summary()
+    found = {
+        "Units": UNITS[result.snapshot.model.quantity],
+        "Purity": _listed([_purity(sample, **both) for sample, both in summary["purity"].items()]),
+        "Trunk": _trunk(summary),
+        "In no clone": _listed([f"{each['name']} {each['size']:,}" for each in summary["backgrounds"]]),
+        "Suspect": _listed([f"cluster {each['cluster']}: {each['reason']}" for each in summary["suspect"]]),
+        "Verdict": "{verdict}. {advice}".format(**summary["diagnostics"]),
+        "Model fit": _fit(summary),
+    }
+    return {heading: sentence for heading, sentence in found.items() if sentence}
+
+
+def _purity(sample: str, given: float | None, used: float | None) -> str:
+    first, second = ("none" if purity is None else f"{purity:.3g}" for purity in (given, used))
+    return f"{sample} given {first}, used {second}"
+
+
+def _trunk(summary: dict[str, Any]) -> str:
+    if "trunk" not in summary:
+        return ""
+    if summary["trunk"] is None:
+        return "none, so clones are only called present or absent."
+    return f"cluster {summary['trunk']}."
+
+
+def _fit(summary: dict[str, Any]) -> str:
+    items, clusters = summary["poor_fits"], summary["wide_clusters"]
+    if not (items or clusters):
+        return f"{summary['fit']}. No item fits its cluster badly, and no cluster is too wide."
+    flagged = f"{counted(items, 'item')} as fitting badly, and {counted(clusters, 'cluster')} as too wide"
+    return f"{summary['fit']}. The notes flag {flagged}."
+
+
+def _listed(parts: list[str]) -> str:
+    more = f"; and {len(parts) - MOST_LISTED:,} more" if len(parts) > MOST_LISTED else ""
+    return "; ".join(parts[:MOST_LISTED]) + more + "." if parts else ""
