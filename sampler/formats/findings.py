@@ -47,7 +47,7 @@ def _trunk(summary: dict[str, Any]) -> str:
 def _fit(summary: dict[str, Any]) -> str:
     items, clusters = summary["poor_fits"], summary["wide_clusters"]
     if not (items or clusters):
-        return f"{summary['fit']}. No item fits its cluster badly, and no cluster is too wide."
+        return f"{summary['fit']}. No item is far from its cluster, and no cluster is too wide."
     flagged = f"{counted(items, 'item')} as fitting badly, and {counted(clusters, 'cluster')} as too wide"
     return f"{summary['fit']}. The notes flag {flagged}."
 

@@ -32,7 +32,7 @@ class Fit(NamedTuple):
     def verdict(self) -> str:
         """Whether the model fits, which converged chains do not show."""
         many = self.flagged.sum() > max(STRAY_SHARE * len(self.flagged), 1)
-        return "doubtful" if many or self.too_wide.any() else "good"
+        return "doubtful" if many or self.too_wide.any() else "no fault found"
 
 
 def check(model: Model, labels: np.ndarray, positions: np.ndarray) -> Fit:

@@ -5,6 +5,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from dashboard.plots.style import FIRST_BACKGROUND_SHADE
+
 
 def switch(dashboard, name):
     dashboard.page.get_by_role("switch", name=name).click()
@@ -25,6 +27,35 @@ def stand_abreast(dashboard, left, right):
     """Both plots are drawn tall, and the right one begins near the middle of the page."""
     tall = all(dashboard.on_plot(plot, "view.bbox.height") > 450 for plot in (left, right))
     return tall and dashboard.on_plot(right, "view.el.getBoundingClientRect().x") > 620
+
+
+def test_a_class_switches_the_tail_on_and_off(visit, url):
+    dashboard = visit(f"{url}?example=three-clusters")
+    page = dashboard.page
+
+    def grey_mutations():
+        bars = dashboard.on_plot(
+            "sizes", "['shade', 'size'].map(c => [...model.renderers[0].data_source.data[c]])"
+        )
+        return sum(size for shade, size in zip(*bars, strict=True) if shade == FIRST_BACKGROUND_SHADE)
+
+    key, settings = page.get_by_text("In no clone", exact=True), page.get_by_text("Settings for read counts")
+    expect(settings).to_be_hidden()
+    page.get_by_role("tab", name="Learn").click()
+    dashboard.press("Start lesson 8")
+    dashboard.press("Switch the tail on")
+    expect(key).to_be_visible()
+    dashboard.eventually(lambda: 700 < grey_mutations() < 800)
+    assert FIRST_BACKGROUND_SHADE in dashboard.column("hypercube", "shade")
+    page.mouse.move(*dashboard.point("hypercube", 0.09, 0.8))
+    expect(page.get_by_text("(neutral tail)")).to_be_visible()
+
+    dashboard.press("Switch the tail off")
+    expect(key).to_be_hidden()
+    assert grey_mutations() == 0
+    settings.click()
+    dashboard.choose("Neutral tail", "on")
+    expect(key).to_be_visible()
 
 
 def test_a_class_from_lesson_to_editing_to_presenting(visit, url):

@@ -122,6 +122,16 @@ def test_a_low_cap_pins_the_clusters_and_a_high_one_changes_nothing(pupil):
     assert pupil.press_next().guide.lesson is None
 
 
+def test_false_clones_come_and_go_with_the_tail(pupil):
+    off = Result(pupil.begin("tail").watch(600))
+    on, off_again, chosen = (Result(pupil.press_next().watch(600)) for _ in range(3))
+    in_tail = pupil.session.source.truth.to_numpy() == "neutral tail"
+    for result in (off, off_again):
+        assert result.labels.max() >= 4 and result.labels.all()
+    for result in (on, chosen):
+        assert result.labels.max() == 2 and np.mean((result.labels == 0) == in_tail) > 0.95
+
+
 def test_raw_labels_switch_and_matched_ones_do_not(pupil):
     def share_recoloured():
         colours = [pupil.watch(1) and pupil.picture().frame.colours for _ in range(12)]

@@ -11,6 +11,7 @@ from sampler.simulate import EXAMPLES
 SHAPES = {
     "tumour": (2_000, 2, 6),
     "aneuploid-tumour": (600, 3, 6),
+    "neutral-tail": (1_500, 1, 2),
     "microdissections": (2_000, 15, 12),
     "microdissections-large": (50_000, 15, 21),
     "three-clusters": (30, 2, 3),
@@ -24,7 +25,7 @@ def test_an_example_is_what_it_says(key):
     made = EXAMPLES[key].make()
     assert made.data.shape == (items, samples)
     assert made.positions.shape == (clusters, samples)
-    assert set(made.truth) == set(range(1, clusters + 1))
+    assert set(made.truth) == set(range(key != "neutral-tail", clusters + 1))
     assert EXAMPLES[key].description.startswith("Simulated")
     assert f"{items:,}" in EXAMPLES[key].description
 
@@ -53,6 +54,12 @@ def test_microdissected_clones_nest_or_are_apart(samples, clones):
     for k, older in enumerate(positions):
         for younger in positions[k + 1 :]:
             assert (younger <= older).all() or not (younger * older).any()
+
+
+def test_a_neutral_tail_has_as_many_mutations_in_each_step_of_the_reciprocal_vaf():
+    made = simulate.neutral_tail(items=10_000, depth=100_000)
+    vafs = made.data.values[made.truth == 0, 0]
+    assert stats.kstest(1 / vafs, stats.uniform(1 / 0.225, 1 / 0.04 - 1 / 0.225).cdf).pvalue > 0.001
 
 
 def test_a_tree_cannot_have_more_branches_than_its_samples_allow():
