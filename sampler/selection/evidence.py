@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from sampler.data import Counts
 from sampler.models.backgrounds import Background
 from sampler.models.counts.genotypes import CLONAL
 from sampler.models.counts.model import CountsModel
@@ -27,6 +28,8 @@ LEAST_TRUNK = 0.03
 NEARLY_PURE = 0.85
 """If the trunk is in more of the cells than this in every sample, it cannot be told from germline variants."""
 LEAST_PRECISION = 20
+HARMLESS = 4.5
+"""An excess of variance under this over the square root of a cluster's size is too little to cut it in two."""
 
 
 def select(model: CountsModel, progress: Progress) -> CountsSelection:
@@ -49,9 +52,7 @@ class _Search:
 
     def __init__(self, model: CountsModel, progress: Progress) -> None:
         self.settings, self._progress, self._done = model.settings, progress, 0.0
-        measured = np.flatnonzero(model.data.depth.any(axis=1))
-        rows = np.random.default_rng(0).permutation(measured)[: max(PILOT_ITEMS, len(measured) // 10)]
-        self.data, self.given_purity = model.data.take(np.sort(rows)), model.data.purity
+        self.data, self.given_purity = _pilot_data(model), model.data.purity
         self.checks_purity = model.selection.purity is not None and self.settings.purity_check == "auto"
         # An infinite precision is the binomial, but on the grid, where the evidence can be worked out.
         first = replace(model.selection, pending=False, precision=model.precision)
@@ -87,7 +88,8 @@ class _Search:
     def choose_multiplicity(self) -> None:
         if self.settings.multiplicity == "auto" and self.best.model.selection.multiplicity == "clonal":
             trial = self._try(afresh=True, multiplicity="any")
-            if trial.beats(self.best):
+            # With one sample, any clone can pass for a mixture of multiplicities, but not for a clear one.
+            if trial.beats(self.best) and trial.clarity > self.best.clarity:
                 self.best = trial
 
     def add_backgrounds(self) -> None:
@@ -127,15 +129,19 @@ class _Search:
         # Real clones are not quite beta-binomial, so the likeliest precision cuts some in overlapping parts.
         likelier = [rung for rung in rungs if rung.evidence > self.best.evidence]
         clearest = max((rung.clarity for rung in likelier), default=-math.inf)
-        if clearest > self.best.clarity + DECISIVE:
-            self.best = [rung for rung in likelier if rung.clarity > clearest - DECISIVE][-1]
+        if clearest <= self.best.clarity + DECISIVE:
+            return
+        chosen = [rung for rung in likelier if rung.clarity > clearest - DECISIVE][-1]
+        sizes = chosen.chain.state.sizes
+        if (depth - 1) / (chosen.model.precision + 1) > HARMLESS / math.sqrt(np.median(sizes.repeat(sizes))):
+            self.best = chosen
 
     def drop_backgrounds(self) -> None:
         for kind in reversed(self.best.model.selection.backgrounds):
             if getattr(self.settings, kind.setting) == "auto":
                 others = tuple(each for each in self.best.model.selection.backgrounds if each is not kind)
                 trial = self._try(backgrounds=others)
-                if not self.best.beats(trial):
+                if not self.best.beats(trial) or kind not in self.best.chain.state.labels:
                     self.best = trial
 
     def _refined_purity(self) -> tuple[float, ...] | None:
@@ -152,6 +158,14 @@ class _Search:
     def _run(self, model: CountsModel, earlier: Pilot | None = None) -> Pilot:
         self._done += (1 - self._done) / 8
         return run_pilot(model, lambda: self._progress(self._done), earlier)
+
+
+def _pilot_data(model: CountsModel) -> Counts:
+    """A random subset of the mutations that reach the caller's threshold, for which likelihoods are comparable."""
+    data = model.data
+    called = (data.alt >= model.selection.threshold.at(data.depth)).any(axis=1)
+    rows = np.flatnonzero(called if called.any() else data.depth.any(axis=1))
+    return data.take(np.sort(np.random.default_rng(0).permutation(rows)[: max(PILOT_ITEMS, len(rows) // 10)]))
 
 
 def _trunk(pilot: Pilot) -> np.ndarray:

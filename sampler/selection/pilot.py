@@ -8,6 +8,7 @@ import numpy as np
 
 from sampler.mcmc.algorithms import Common, Fast
 from sampler.mcmc.chain import Chain
+from sampler.mcmc.state import State
 from sampler.mcmc.workspace import workspace
 from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.counts.model import CountsModel
@@ -50,10 +51,24 @@ def run_pilot(model: CountsModel, check: Callable[[], None], earlier: Pilot | No
         with core():
             chain = chain.advanced(algorithm, None, BATCH)
             if chain.end - chain.iteration < ITERATIONS / 2:
-                estimates.append(_evidence(algorithm.model, algorithm.common))
+                evidence, entropy = _evidence(algorithm.model, algorithm.common)
+                estimates.append((evidence - _log_normaliser(model, chain.state), entropy))
     evidence, entropy = np.transpose(estimates)
     evidence += model.tables().log_scales.sum()
     return Pilot(model, chain, float(evidence.mean()), float((evidence - entropy).max()))
+
+
+def _log_normaliser(model: CountsModel, state: State) -> float:
+    """What makes the clones' likelihood sum to 1 over the reads that a listed mutation could have.
+
+    Models cannot be compared without it. The weights of a clonal mutation's genotypes sum to more than 1, which
+    would favour a model that puts everything in the trunk. And only called mutations are listed, which a tail
+    allows for and a clone does not, so a tail would seem to fit any clone near the caller's threshold better.
+    """
+    clustered = state.labels < FIRST_BACKGROUND
+    fractions = state.positions[np.where(clustered, state.labels, 0), 0]
+    chances = model.reads().chance_called(model.copies().vafs(fractions, 1), model.selection.threshold)
+    return (model.genotypes().log_total_weights(fractions) + np.log(chances))[clustered].sum()
 
 
 def _evidence(model: Tabulated, common: Common) -> tuple[float, float]:

@@ -119,6 +119,14 @@ class Genotypes:
         by_group = np.logaddexp.reduceat(by_genotype, self.genotype_starts[:-1])
         return np.add.reduceat(by_group, self.group_starts[:-1])
 
+    def log_total_weights(self, fractions: np.ndarray) -> np.ndarray:
+        """The log of the sum of each item's genotypes' weights, given its N x M cell fractions."""
+        return self.by_item(self.by_genotype(self._log_penalties(fractions)) + self.log_weights)
+
+    def _log_penalties(self, fractions: np.ndarray) -> np.ndarray:
+        subclonal = fractions[self.items, self.samples] < CLONAL
+        return np.where(self.needs_clonal & subclonal, LOG_WEIGHT_IF_SUBCLONAL, 0)
+
     def likeliest(self, alt: np.ndarray, depth: np.ndarray, fractions: np.ndarray) -> np.ndarray:
         """N x M multiplicities that explain the reads best, given each item's cell fractions."""
         result, at = np.ones(alt.shape, int), (self.items, self.samples)
@@ -126,7 +134,7 @@ class Genotypes:
             return result
         vafs = self.copies.take(at).vafs(fractions[at], self.entry_multiplicities).clip(1e-9, 1 - 1e-9)
         scores = xlogy(alt[at], vafs) + xlogy(depth[at] - alt[at], 1 - vafs)
-        scores += np.where(self.needs_clonal & (fractions[at] < CLONAL), LOG_WEIGHT_IF_SUBCLONAL, 0)
+        scores += self._log_penalties(fractions)
         scores = self.by_genotype(scores) + self.log_weights
         best = np.lexsort((-scores, _owners(self.genotype_starts)[0]))[self.genotype_starts[:-1]]
         chosen = np.isin(self.genotype_of_entry, best, kind="table")

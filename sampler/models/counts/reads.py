@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import bdtr
 
 from sampler.data import Counts
 from sampler.numerics.compiled import entry, inline
@@ -54,6 +55,16 @@ class Reads(NamedTuple):
 
     def take(self, index: object) -> "Reads":
         return Reads(*(part[index] for part in self))
+
+    def chance_called(self, vafs: np.ndarray, threshold: Threshold) -> np.ndarray:
+        """The chance that each item reaches the threshold in some sample, given N x M VAFs."""
+        needed = threshold.at(self.depth)
+        in_doubt = (self.depth * vafs < 4 * needed).all(axis=1)
+        reads, depth = needed[in_doubt], self.depth[in_doubt]
+        missed = bdtr(np.minimum(reads - 1, depth), depth.astype(int), vafs[in_doubt])
+        chances = np.ones(len(vafs))
+        chances[in_doubt] = np.maximum(1 - missed.prod(axis=1), 1e-6)
+        return chances
 
     def log_likelihood(self, vafs: np.ndarray, precision: float) -> np.ndarray:
         """At several VAFs for each entry, along a further, last axis. An infinite precision is binomial."""
