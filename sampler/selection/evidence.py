@@ -27,6 +27,8 @@ LEAST_TRUNK = 0.03
 """The share of the clustered mutations that a trunk needs."""
 NEARLY_PURE = 0.85
 """If the trunk is in more of the cells than this in every sample, it cannot be told from germline variants."""
+WORTH_A_BACKGROUND = DECISIVE / 2
+"""The log evidence that a background must add. It has already paid about as much again for its weight."""
 LEAST_PRECISION = 20
 HARMLESS = 4.5
 """An excess of variance under this over the square root of a cluster's size is too little to cut it in two."""
@@ -127,7 +129,12 @@ class _Search:
             if rungs[-1].evidence < likeliest - DECISIVE and rungs[-1].clarity < clearest - DECISIVE:
                 break
         # Real clones are not quite beta-binomial, so the likeliest precision cuts some in overlapping parts.
-        likelier = [rung for rung in rungs if rung.evidence > self.best.evidence]
+        # By the strict evidence, a broad trunk gains nothing from passing subclones off as multiplicities.
+        likelier = [
+            rung
+            for rung in rungs
+            if rung.evidence > self.best.evidence and rung.strict_evidence > self.best.strict_evidence
+        ]
         clearest = max((rung.clarity for rung in likelier), default=-math.inf)
         if clearest <= self.best.clarity + DECISIVE:
             return
@@ -141,7 +148,7 @@ class _Search:
             if getattr(self.settings, kind.setting) == "auto":
                 others = tuple(each for each in self.best.model.selection.backgrounds if each is not kind)
                 trial = self._try(backgrounds=others)
-                if not self.best.beats(trial) or kind not in self.best.chain.state.labels:
+                if self.best.evidence < trial.evidence + WORTH_A_BACKGROUND:
                     self.best = trial
 
     def _refined_purity(self) -> tuple[float, ...] | None:

@@ -23,6 +23,8 @@ Progress = Callable[[float], None]
 
 DECISIVE = 15.0
 """The log evidence by which an extension must beat the model without it."""
+LEAST_CALLED = 0.8
+"""A clone of which fewer mutations than this are called cannot be told from a tail, and gets no more credit."""
 ITERATIONS = 60
 BATCH = 5
 
@@ -34,6 +36,8 @@ class Pilot(NamedTuple):
     clarity: float
     """The integrated completed likelihood (Biernacki et al. 2000): the evidence less the entropy of the
     items' labels, at the best state. It charges for clusters that overlap."""
+    strict_evidence: float
+    """The evidence if a clonal mutation's genotypes shared a weight of 1, and did not have 1 each."""
 
     def beats(self, other: "Pilot") -> bool:
         return self.evidence > other.evidence + DECISIVE
@@ -52,23 +56,24 @@ def run_pilot(model: CountsModel, check: Callable[[], None], earlier: Pilot | No
             chain = chain.advanced(algorithm, None, BATCH)
             if chain.end - chain.iteration < ITERATIONS / 2:
                 evidence, entropy = _evidence(algorithm.model, algorithm.common)
-                estimates.append((evidence - _log_normaliser(model, chain.state), entropy))
-    evidence, entropy = np.transpose(estimates)
+                called, genotypes = _normalisers(model, chain.state)
+                estimates.append((evidence - called, entropy, genotypes))
+    evidence, entropy, genotypes = np.transpose(estimates)
     evidence += model.tables().log_scales.sum()
-    return Pilot(model, chain, float(evidence.mean()), float((evidence - entropy).max()))
+    return Pilot(model, chain, evidence.mean(), (evidence - entropy).max(), (evidence - genotypes).mean())
 
 
-def _log_normaliser(model: CountsModel, state: State) -> float:
-    """What makes the clones' likelihood sum to 1 over the reads that a listed mutation could have.
+def _normalisers(model: CountsModel, state: State) -> tuple[float, float]:
+    """Summed over the clones' mutations: the log chance of being called, and the log weight of all genotypes.
 
-    Models cannot be compared without it. The weights of a clonal mutation's genotypes sum to more than 1, which
-    would favour a model that puts everything in the trunk. And only called mutations are listed, which a tail
-    allows for and a clone does not, so a tail would seem to fit any clone near the caller's threshold better.
+    Only called mutations are listed. A tail's likelihood allows for that and a clone's does not, so without the
+    first a tail would seem to fit any clone near the caller's threshold better than the clone itself does.
     """
     clustered = state.labels < FIRST_BACKGROUND
     fractions = state.positions[np.where(clustered, state.labels, 0), 0]
     chances = model.reads().chance_called(model.copies().vafs(fractions, 1), model.selection.threshold)
-    return (model.genotypes().log_total_weights(fractions) + np.log(chances))[clustered].sum()
+    logs = np.log(np.maximum(chances, LEAST_CALLED)), model.genotypes().log_total_weights(fractions)
+    return logs[0][clustered].sum(), logs[1][clustered].sum()
 
 
 def _evidence(model: Tabulated, common: Common) -> tuple[float, float]:

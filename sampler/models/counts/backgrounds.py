@@ -7,8 +7,8 @@ from sampler.models.backgrounds import Background, BackgroundTable
 from sampler.models.counts.genotypes import Copies
 from sampler.models.counts.reads import Reads, Threshold
 
-NOISE_VAF, NOISE_PRECISION = 0.05, 40.0
-"""An artefact's VAF is Beta(2, 38) in each sample: a few percent, and seldom above 12%."""
+NOISE_VAF, NOISE_PRECISION = 0.06, 60.0
+"""An artefact's VAF is beta-distributed in each sample: a few percent, and seldom above 13%."""
 LEAST_ERROR_RATE = 1e-5
 
 

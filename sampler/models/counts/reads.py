@@ -63,7 +63,7 @@ class Reads(NamedTuple):
         reads, depth = needed[in_doubt], self.depth[in_doubt]
         missed = bdtr(np.minimum(reads - 1, depth), depth.astype(int), vafs[in_doubt])
         chances = np.ones(len(vafs))
-        chances[in_doubt] = np.maximum(1 - missed.prod(axis=1), 1e-6)
+        chances[in_doubt] = 1 - missed.prod(axis=1)
         return chances
 
     def log_likelihood(self, vafs: np.ndarray, precision: float) -> np.ndarray:
