@@ -138,7 +138,7 @@ class _Search:
         clearest = max((rung.clarity for rung in likelier), default=-math.inf)
         if clearest <= self.best.clarity + DECISIVE:
             return
-        chosen = [rung for rung in likelier if rung.clarity > clearest - DECISIVE][-1]
+        chosen = [rung for rung in likelier if rung.clarity > clearest - 2 * DECISIVE][-1]
         sizes = chosen.chain.state.sizes
         if (depth - 1) / (chosen.model.precision + 1) > HARMLESS / math.sqrt(np.median(sizes.repeat(sizes))):
             self.best = chosen
