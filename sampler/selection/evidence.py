@@ -1,4 +1,4 @@
-"""Which extensions of the model for read counts to use, by their evidence. docs/models.md gives the rule.
+"""Which extensions of the model for read counts to use, by their evidence. docs/tumours.md gives the rule.
 
 Pilot chains on a subset of the mutations try the extensions in turn. Overdispersion is tried with every
 background on, since it would otherwise take the blame for germline variants and tails, and merge real clones.

@@ -21,7 +21,13 @@ def report(name, runs):
     table = pd.DataFrame(runs)
     coverage = table["covered"].sum() / table["intervals"].sum()
     means = table[["ari", "best_ari"]].mean()
-    row(name, f"{table['right'].sum()} of {len(table)}", *means, f"{coverage:.0%}", table["purity_error"].max())
+    row(
+        name,
+        f"{table['right'].sum()} of {len(table)}",
+        *means,
+        f"{coverage:.0%}",
+        table["purity_error"].max(),
+    )
 
 
 def main():
@@ -34,5 +40,9 @@ def main():
     several = [kind for kind in kinds.values() if kind.samples != (1, 1)]
     for name, (samples, depth) in EXTREMES.items():
         # Seven clones that differ enough do not fit in two samples.
-        size = {"samples": (samples, samples), "depth": (depth, depth), "clones": (3, 4) if samples == 2 else (4, 7)}
+        size = {
+            "samples": (samples, samples),
+            "depth": (depth, depth),
+            "clones": (3, 4) if samples == 2 else (4, 7),
+        }
         report(name, [scores(replace(kind, **size), seed) for kind, seed in zip(several, SEEDS, strict=True)])

@@ -22,12 +22,12 @@ def model_of(data, **settings):
 @pytest.mark.parametrize(
     ("name", "least"),
     [
-        ("mixing", 0.95),
+        ("mixing", 0.96),
         ("aml28", 0.95),
-        ("aml1", 0.95),
-        ("microdissections", 0.9),
+        ("aml1", 0.96),
+        ("microdissections", 0.91),
         ("breast-a7", 0.85),
-        ("ball", 0.75),
+        ("ball", 0.847),
     ],
 )
 def test_public_data_with_default_settings(shared, name, least):
