@@ -141,11 +141,11 @@ class CountsModel(Model):
         means, depth = self.centres(positions).astype(float), self.data.depth
         if self.on_grid:
             means = self.copies().vafs(means, self.multiplicities(means))
-        return means, np.sqrt(means * (1 - means) / np.where(depth > 0, self._effective_depth(depth), np.nan))
+        return means, np.sqrt(means * (1 - means) / np.where(depth > 0, self.effective_depth(depth), np.nan))
 
     def p_values(self, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
         """Exact for the binomial. A beta-binomial is taken as a binomial of the same variance."""
-        depth = self._effective_depth(self.data.depth)
+        depth = self.effective_depth(self.data.depth)
         alt = np.nan_to_num(self.data.values) * depth
         high = alt > depth * means
         beyond, chance = np.where(high, alt, depth - alt), np.where(high, means, 1 - means)
@@ -169,14 +169,14 @@ class CountsModel(Model):
     def _variance_ratio(self, depth: np.ndarray) -> np.ndarray:
         return 1 + np.maximum(depth - 1, 0) / (self.precision + 1)
 
-    def _effective_depth(self, depth: np.ndarray) -> np.ndarray:
+    def effective_depth(self, depth: np.ndarray) -> np.ndarray:
         """The depth at which a binomial VAF would be as precise."""
         return depth / self._variance_ratio(depth)
 
     def _typical_depth_and_slope(self) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's effective depth, and its VAF for a unit of position."""
         rows = slice(None, None, 1 + len(self.data.ids) // 500)
-        depth = self._effective_depth(
+        depth = self.effective_depth(
             self.reads().depth[rows] if self.selection.censored else self.data.depth[rows]
         )
         return np.maximum(np.median(depth, axis=0), 1), np.median(self.copies().slope[rows], axis=0)
