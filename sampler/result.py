@@ -22,6 +22,7 @@ from sampler.posterior.matching import ari
 from sampler.posterior.similarity import similarity, together
 from sampler.runtime.cores import in_parallel
 from sampler.runtime.snapshot import Snapshot
+from sampler.tree.tree import Tree, infer_tree
 
 MAX_PSM_ITEMS = 10_000
 
@@ -64,6 +65,20 @@ class Result:
     def clones(self) -> pd.DataFrame | None:
         """Whether each cluster is clonal, subclonal or absent in each sample. None for the Gaussian model."""
         return self._clones.table if self._clones else None
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        """The posterior over clone trees, given the point estimate. None for the Gaussian model."""
+        model = self.snapshot.model
+        return infer_tree(model, self.estimate) if isinstance(model, CountsModel) else None
+
+    @cached_property
+    def tree_summary(self) -> dict[str, Any] | None:
+        """A tree that fails is reported here, so that it never costs the clustering."""
+        try:
+            return self.tree and self.tree.summary()
+        except Exception as error:
+            return {"verdict": "failed", "advice": f"No tree was made: {type(error).__name__}: {error}"}
 
     @cached_property
     def backgrounds(self) -> dict[Background, int]:

@@ -13,6 +13,7 @@ from sampler.cli.fit import fit
 from sampler.cli.serve import serve
 from sampler.cli.signatures import signatures
 from sampler.cli.sweep import sweep
+from sampler.cli.tree import tree
 from sampler.errors import InputError
 
 
@@ -40,7 +41,7 @@ def main() -> None:
     """
 
 
-for command in (serve, fit, sweep, cohort, signatures):
+for command in (serve, fit, tree, sweep, cohort, signatures):
     main.add_command(command)
 
 

@@ -24,9 +24,9 @@ class NumberOrWordType(click.ParamType):
         return from_text(self._setting, str(value))
 
 
-def settings_options(command: Command) -> Command:
+def settings_options(command: Command, names: Iterable[str] = tuple(Settings().as_dict())) -> Command:
     """One option for each setting. Settings checks the bounds, for every front end alike."""
-    for name in reversed(Settings().as_dict()):
+    for name in reversed(list(names)):
         setting = Settings.param[name]
         spelling = option_name(name)
         kind: Any = int if isinstance(setting, param.Integer) else float

@@ -27,6 +27,7 @@ def findings(result: "Result") -> dict[str, str]:
         "Suspect": _listed([f"cluster {each['cluster']}: {each['reason']}" for each in summary["suspect"]]),
         "Verdict": "{verdict}. {advice}".format(**summary["diagnostics"]),
         "Model fit": _fit(summary),
+        "Tree": "{verdict}. {advice}".format(**result.tree_summary) if result.tree_summary else "",
     }
     return {heading: sentence for heading, sentence in found.items() if sentence}
 

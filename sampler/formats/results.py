@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.formats import saved
-from sampler.formats.write import exports
+from sampler.formats.write import exports, trees
 from sampler.formats.write.folder import Files, Folder, reserved, write_files
 from sampler.formats.write.tsv import to_tsv
 
@@ -29,6 +29,7 @@ FILE_NAMES = (
     "fitted.tsv",
     "trace.tsv",
     "psm.tsv",
+    *trees.FILE_NAMES,
     SUMMARY,
     SAVED_RUN,
 )
@@ -47,10 +48,13 @@ def files(result: "Result", layouts: Iterable[str] = (), extra: Files | None = N
         tables["psm"].insert(0, "id", ids, allow_duplicates=True)
     contents: dict[str, str | bytes] = {f"{name}.tsv": to_tsv(table) for name, table in tables.items()}
     contents[SAVED_RUN] = saved.to_bytes(result.snapshot)
+    if result.tree_summary and result.tree_summary["verdict"] != "failed":
+        assert result.tree
+        contents |= trees.texts(result.tree)
     for layout in layouts:
         contents |= exports.export(result, layout)
     contents |= extra or {}
-    summary = result.summary() | {"files": [*contents, SUMMARY]}
+    summary = result.summary() | {"tree": result.tree_summary, "files": [*contents, SUMMARY]}
     return contents | {SUMMARY: json.dumps(summary, indent=2, ensure_ascii=False) + "\n"}
 
 

@@ -9,16 +9,19 @@ import newick
 import numpy as np
 import pandas as pd
 
+from sampler.models.counts.model import CountsModel
+from sampler.models.model import Model
+from sampler.posterior.clones import crowding
 from sampler.runtime.cores import in_parallel
 from sampler.tree.chain import run_chain
 from sampler.tree.evidence import OFF, Messages, evaluate
-from sampler.tree.fractions import Fractions
+from sampler.tree.fractions import Fractions, cluster_fractions
 from sampler.tree.prior import SPARSITIES, TOLERANCES
 from sampler.tree.shares import draw_shares
 
 CHAINS = 2
-CLONE_SWEEPS, DRAW_LIMITS = 9_000, (150, 2_000)
-"""A chain keeps about this number of draws divided by the number of clones, within these limits."""
+DRAW_BUDGET, DRAW_LIMITS = 40_000, (150, 4_000)
+"""A chain keeps this number of draws over K^1.5, within these limits, since a sweep of K clones costs K^2."""
 OFF_COST = 8.0
 """The log prior odds against a cluster of one mutation being on no tree. Twice the log of its size is added,
 so that of two clusters that contradict each other, the smaller is left off. A suspect cluster pays half."""
@@ -36,12 +39,12 @@ class Tree:
     """`parents` is the best tree: for each cluster, its parent's number, 0 for none, or -1 if it fits no tree."""
 
     def __init__(
-        self, fractions: Fractions, samples: Sequence[str], suspect: Sequence[bool] = (), seed: int = 1
+        self, fractions: Fractions, samples: Sequence[str], suspect: Sequence[bool] = (), seed: int = 1, draws: int | None = None
     ) -> None:
         self.observed, self.sizes, self.samples, self._seed = fractions, fractions.sizes, list(samples), seed
         clones = len(self.sizes)
         self._off_costs = (OFF_COST + 2 * np.log(self.sizes)) / (1 + np.array(suspect or [False] * clones))
-        draws = int(np.clip(CLONE_SWEEPS // clones, *DRAW_LIMITS))
+        draws = draws or int(np.clip(DRAW_BUDGET / clones**1.5, *DRAW_LIMITS))
         rngs = np.random.default_rng(seed).spawn(CHAINS)
         trees, levels = zip(
             *in_parallel(run_chain, repeat(fractions), repeat(self._off_costs), repeat(draws), rngs), strict=True
@@ -51,6 +54,8 @@ class Tree:
         self.draws = np.where(nodes == OFF, OFF, (nodes + 1) % (clones + 1))
         """Chain x draw x cluster: the parents."""
         self.parents = self.alternatives[0].parents
+        self.proportions = self._proportions()
+        """On the best tree: each clone's own share of each sample, and its fraction with its descendants."""
 
     def __repr__(self) -> str:
         return f"Tree({len(self.order)} clones; {self.verdict})"
@@ -97,9 +102,7 @@ class Tree:
         numbers = pd.RangeIndex(1, len(self.sizes) + 1)
         return pd.DataFrame(self._ancestries.mean(axis=0), numbers.rename("cluster"), numbers)
 
-    @cached_property
-    def proportions(self) -> pd.DataFrame:
-        """On the best tree: each clone's own share of each sample, and its fraction with its descendants."""
+    def _proportions(self) -> pd.DataFrame:
         messages = Messages.of(self.observed, self._off_costs)
         nodes = np.r_[np.where(self.parents == OFF, OFF, (self.parents - 1) % (len(self.sizes) + 1)), OFF]
         evaluate(messages, nodes, *self._levels)
@@ -157,6 +160,7 @@ class Tree:
             "probability": float(self.alternatives[0].probability),
             "credible_trees": int(np.searchsorted(held, CREDIBLE - 1e-9)) + 1,
             "left_off": self.left_off,
+            "roots": (np.flatnonzero(self.parents == 0) + 1).tolist(),
             "sparsity": float(SPARSITIES[self._levels[0]]),
             "tolerance": float(TOLERANCES[self._levels[1]]),
         }
@@ -164,6 +168,13 @@ class Tree:
     @cached_property
     def _ancestries(self) -> np.ndarray:
         return np.array([ancestry(draws) for draws in self.draws])
+
+
+def infer_tree(model: Model, labels: np.ndarray) -> Tree:
+    """From a model for read counts, and labels as the sampler has them: from 0, or a background's."""
+    assert isinstance(model, CountsModel)
+    suspect = [bool(reason) for reason in crowding(labels, model.data.chromosomes)]
+    return Tree(cluster_fractions(model, labels), list(model.data.samples), suspect, model.settings.seed)
 
 
 def ancestry(trees: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Known labels for items, such as disease or site, read from a table."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -33,13 +34,17 @@ class Labels:
         return {name: associate(result.labels, table[name], result.settings.seed) for name in table}
 
 
-def read_labels(file: File, ids: pd.Index) -> Labels:
-    """The file's labels for the items with these names. The column that has most of them is the key."""
+def read_labels(file: File, ids: pd.Index, only: Sequence[str] = ()) -> Labels:
+    """The file's labels for the items with these names. The column that has most of them is the key.
+
+    If a column has one of the spellings in `only`, the other labels are ignored.
+    """
     table = read_table(file, lambda _: True)
     key, names = _key(table, ids)
     if key[0] in ids:
         raise InputError(f"{table.name} starts with the item {key[0]!r}. Add a header, such as: id, group.")
     labels = table.frame.drop(columns=[*key, ROW_NAMES], errors="ignore").astype(str).set_axis(names)
+    labels = labels[columns.find(labels.columns, only)[:1] or labels.columns]
     labels = labels.mask(labels.isin(NO_LABEL))
     spare, lacking = names[~names.isin(ids)].unique(), ids[~ids.isin(names)]
     _refuse_misspelt(table.name, spare, lacking)
