@@ -38,6 +38,8 @@ def query(source: Source, asked: Settings) -> str:
     """The address's query string. It is empty for a user's own data, which an address cannot restore."""
     if source.example is None:
         return ""
-    fields = source.options | asked.to_repeat()
+    # The option `noise` of three-clusters shares its name with a setting, which measurements do not use.
+    settings = {name: value for name, value in asked.to_repeat().items() if name not in source.options}
+    fields = source.options | settings
     texts = {name: str(value).lower().removesuffix(".0") for name, value in fields.items()}
     return urlencode({"example": source.example} | texts)

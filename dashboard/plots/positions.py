@@ -96,7 +96,7 @@ def statuses(table: pd.DataFrame, clones: pd.DataFrame) -> hv.Overlay:
         line_color="#fff",
         **FRAME | {"hover_tooltips": tooltips, "hover_formatters": {}},
     )
-    room = (table[["cluster", "sample"]].nunique() <= MOST_WORDS).all()
+    room = (table[["cluster", "sample"]].nunique().to_numpy() <= MOST_WORDS).all()
     words = hv.Labels(table if room else table[:0], ["sample", "cluster"], "words").opts(
         text_color="#10161d", text_font_size="11px", backend="bokeh", default_tools=[]
     )

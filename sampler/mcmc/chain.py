@@ -65,7 +65,7 @@ class Chain:
         return replace(self, state=replace(state, labels=labels)).under(model.settings)
 
     def ready_for(self, model: Model, number: int) -> "Chain":
-        """Before the first iteration under new settings, suit the state to what selection has decided since."""
+        """Before the first iteration under new settings, suit the state to what selection has decided."""
         if self.iteration != self.start:
             return self
         rng, state = np.random.default_rng([model.settings.seed, number, self.iteration, 1]), self.state

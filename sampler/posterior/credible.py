@@ -1,4 +1,4 @@
-"""How often the items are in the clusters of an estimate, and the estimate without those that are in doubt."""
+"""How often the items are in the clusters of an estimate, and the estimate without the doubtful clusters."""
 
 import numpy as np
 
@@ -46,8 +46,8 @@ def in_backgrounds(draws: np.ndarray) -> np.ndarray:
 def believed(labels: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Dissolve the clusters that are not believed, the most doubtful first.
 
-    Each member goes where it is most often: to another cluster, to a background, or to be alone. No item joins
-    one that is mostly alone, since doubtful items could otherwise be passed between two such for ever.
+    Each member goes where it is most often: to another cluster, to a background, or to be alone. No item
+    joins one that is mostly alone, since doubtful items could otherwise be passed between two such for ever.
     """
     labels, draws = labels.astype(int), draws[:: 1 + len(draws) // JUDGED_ON_DRAWS]
     while True:
@@ -59,7 +59,10 @@ def believed(labels: np.ndarray, draws: np.ndarray) -> np.ndarray:
         if clusters == 1 or min(medians) >= CREDIBLE:
             return labels
         worst = int(np.argmin(medians))
-        members, singles = np.flatnonzero(labels == worst), np.flatnonzero(np.isin(labels, np.flatnonzero(sizes == 1)))
+        members, singles = (
+            np.flatnonzero(labels == worst),
+            np.flatnonzero(np.isin(labels, np.flatnonzero(sizes == 1))),
+        )
         others = np.setdiff1d(np.arange(clusters), [worst, *labels[_mostly_alone(singles, draws)]])
         places = np.r_[others if len(others) else worst, list(Background)]
         labels[members] = places[membership.of_others(members)[:, places].argmax(axis=1)]

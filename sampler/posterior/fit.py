@@ -55,7 +55,7 @@ def check(model: Model, labels: np.ndarray, positions: np.ndarray) -> Fit:
     sizes, entries = np.bincount(own, clustered), np.bincount(own, clustered * measured.sum(axis=1))
 
     def root_mean_square(table: np.ndarray) -> np.ndarray:
-        unit = np.nanmax(abs(table)) or 1  # Squares of the values themselves could overflow.
+        unit = np.nanmax(abs(table), initial=0) or 1  # Squares of the values themselves could overflow.
         return unit * np.sqrt(np.bincount(own, np.nansum((table / unit) ** 2, axis=1)) / entries)
 
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -22,7 +22,7 @@ def lists_calls_alone(data: Counts) -> bool:
 
 
 def threshold(data: Counts, censored: bool) -> Threshold:
-    """From the weakest hundredth of the calls. Unless entries are censored, a mutation's best one is its call."""
+    """From the weakest hundredth of the calls. Without censoring, a mutation's best entry is its call."""
     alt, vafs = data.alt, data.alt / np.maximum(data.depth, 1)
     if not censored:
         alt, vafs = alt.max(axis=1), vafs.max(axis=1)

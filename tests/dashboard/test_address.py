@@ -38,6 +38,11 @@ def test_an_address_restores_the_example_its_options_and_the_settings(opened):
     assert (session.source.data.values == source.data.values).all()
 
 
+def test_an_examples_option_is_not_lost_to_a_setting_of_the_same_name():
+    text = query(Source.simulate("three-clusters", noise=9), Settings(noise="off"))
+    assert parse_qs(text)["noise"] == ["9"]
+
+
 def test_files_leave_nothing_in_the_address_and_keep_the_servers_settings(opened):
     session = opened("seed=4", Source.simulate("traits").data)
     assert (session.settings.seed, session.settings.chains) == (4, 3)
@@ -50,7 +55,8 @@ def test_files_leave_nothing_in_the_address_and_keep_the_servers_settings(opened
         ("example=../alt.csv", "There is no example"),
         ("file=alt.csv", "There is no setting 'file'"),
         ("self=1", "There is no setting 'self'"),
-        ("example=tumour&noise=3", "There is no setting 'noise'"),
+        ("example=tumour&uncertainty=3", "There is no setting 'uncertainty'"),
+        ("example=tumour&noise=3", "noise must be one of"),
         ("example=three-clusters&noise=nan", "noise must be"),
         ("example=three-clusters&noise=", "noise must be"),
         ("kappa0=nan", "kappa0 must be"),

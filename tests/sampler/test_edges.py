@@ -21,7 +21,8 @@ HALVES = [1] * 8 + [2] * 8
 def sound(data, iterations=300, **settings):
     result = sampler.fit(data, iterations=iterations, **settings)
     assert np.isfinite(result.trace.to_numpy()).all()
-    assert np.isfinite(result.clusters.iloc[:, :-3].to_numpy()).all()
+    positions = result.clusters.loc[:, :"observed_spread"].iloc[:, :-1]
+    assert np.isfinite(positions.to_numpy()).all()
     assert result.assignments["probability"].between(0, 1).all()
     json.loads(results.files(result, exports.possible(data)[:2])["summary.json"], parse_constant=pytest.fail)
     return result
@@ -74,7 +75,11 @@ EVERY_EXTENSION = {"tail": "on", "germline": "on", "noise": "on", "uncalled": "c
 @pytest.mark.parametrize("name", EXTREME_COUNTS)
 @pytest.mark.parametrize(
     "settings",
-    [{}, EVERY_EXTENSION | {"max_clusters": 1}, EVERY_EXTENSION | {"max_clusters": 250, "multiplicity": "any"}],
+    [
+        {},
+        EVERY_EXTENSION | {"max_clusters": 1},
+        EVERY_EXTENSION | {"max_clusters": 250, "multiplicity": "any"},
+    ],
     ids=["defaults", "one cluster", "the most clusters"],
 )
 def test_extreme_counts_under_the_extensions(name, settings):

@@ -20,7 +20,7 @@ NAMES = {
     "arviz": ("trace.nc",),
 }
 LEAST_TELLING_FRACTION = 0.1
-"""A lower cell fraction is raised to this to judge multiplicity, or stray reads would pass for more copies."""
+"""A lower cell fraction is raised to this to judge multiplicity, or stray reads would pass for copies."""
 
 
 def possible(data: Data) -> list[str]:

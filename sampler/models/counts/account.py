@@ -22,7 +22,8 @@ def account(data: Counts, selection: CountsSelection) -> list[str]:
     if selection.censored:
         reads, vaf = selection.threshold
         sentences.append(
-            f"A missing entry is taken to be uncalled: it had under {reads} variant reads or a VAF under {vaf:.1%}."
+            f"A missing entry is taken to be uncalled: "
+            f"it had under {reads} variant reads or a VAF under {vaf:.1%}."
         )
     if selection.backgrounds:
         names = ", ".join(kind.title for kind in selection.backgrounds)
@@ -31,7 +32,8 @@ def account(data: Counts, selection: CountsSelection) -> list[str]:
         depth = np.median(data.depth[data.depth > 0])
         sentences.append(
             f"Reads are overdispersed. The precision, {selection.precision:,.0f}, allows "
-            f"{1 + (depth - 1) / (selection.precision + 1):.1f} times the binomial variance at a typical depth."
+            f"{1 + (depth - 1) / (selection.precision + 1):.1f} times the binomial variance "
+            "at a typical depth."
         )
     if selection.prior.absent:
         sentences.append("The prior allows a clone to be in none of a sample's tumour cells, or in all.")

@@ -55,7 +55,7 @@ class Copies(NamedTuple):
 
     @classmethod
     def for_vafs(cls, haploid: np.ndarray, samples: int) -> "Copies":
-        """Makes a position the VAF at a diploid locus. Where there is only one copy, the VAF is twice that."""
+        """Makes a position the VAF at a diploid locus. Where there is one copy, the VAF is twice that."""
         slope = 1.0 + haploid[:, None]
         parts = slope, 1.0, 1, 1, False, 0.0, slope / 2, slope / 2
         return cls(*(np.broadcast_to(part, (len(haploid), samples)) for part in parts))
@@ -66,7 +66,7 @@ class Copies(NamedTuple):
         true = np.minimum(self.slope * multiplicities * fractions / dilution, 1)
         return self.error_rate + (1 - 2 * self.error_rate) * true
 
-    def take(self, index: object) -> "Copies":
+    def take(self, index: tuple[np.ndarray, np.ndarray]) -> "Copies":
         return Copies(*(part[index] for part in self))
 
 

@@ -105,7 +105,7 @@ class CountsModel(Model):
         return self.genotypes().likeliest(self.data.alt * worth, self.data.depth * worth, fractions)
 
     def slopes(self) -> np.ndarray:
-        """Each entry's VAF for a unit of position, at the multiplicity that it would have if it were clonal."""
+        """Each entry's VAF for a unit of position, at the multiplicity that it would have if clonal."""
         clonal = np.broadcast_to(1.0, self.data.shape)
         return self._once("slopes", lambda: self.copies().slope * np.maximum(self.multiplicities(clonal), 1))
 

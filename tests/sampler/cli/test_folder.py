@@ -78,7 +78,7 @@ def test_a_folder_in_use_is_refused_until_its_writer_is_killed():
             writer.kill()
     assert any(path.is_dir() for path in Path("out").iterdir())
     assert dpscope(*FIT).exit_code == 0
-    assert {path.name for path in Path("out").iterdir()} == set(results.FILE_NAMES)
+    assert {path.name for path in Path("out").iterdir()} == set(results.FILE_NAMES) - {"clones.tsv"}
 
 
 def test_a_fit_keeps_its_folder_while_it_samples(monkeypatch):

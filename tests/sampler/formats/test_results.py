@@ -15,6 +15,7 @@ from sampler.formats.write.folder import check_writable
 USUAL = {
     "assignments.tsv",
     "clusters.tsv",
+    "clones.tsv",
     "fitted.tsv",
     "trace.tsv",
     "psm.tsv",
