@@ -118,7 +118,7 @@ class Settings(param.Parameterized):
         default="auto",
         objects=["auto", "censored", "unmeasured"],
         label="Missing entries",
-        doc="They had too few variant reads to be called (censored), or they say nothing (unmeasured).",
+        doc="Missing entries had too few variant reads to call (censored), or say nothing (unmeasured).",
     )
     tail: Any = param.Selector(
         default="auto",

@@ -62,7 +62,7 @@ class Grid(NamedTuple):
 
 
 class DistinctEntries(NamedTuple):
-    """Entries with the same reads and the same genotype share a row of the table. Rows are in sample order."""
+    """Entries with the same reads and genotype share a row of the table. Rows are in sample order."""
 
     reads: Reads
     slope: np.ndarray  # VAF = slope f / (bend (1 - f) + f), before miscalled bases

@@ -1,7 +1,8 @@
 """Read counts whose likelihood is tabulated on a grid, and constant within each of its intervals.
 
 A sweep sums out the items' genotypes, and they are drawn after it. Given them, a cluster's statistics are the
-sums of its items' rows of the table, and its marginal likelihood is their exponential summed against the prior.
+sums of its items' rows of the table, and its marginal likelihood is their exponential summed against the
+prior.
 """
 
 import math
@@ -192,7 +193,12 @@ def _draw_genotypes(model: Tabulated, labels: np.ndarray, rng: Generator) -> Non
 
 @kernel
 def _pick_by_logs(logs: np.ndarray, size: int, rng: Generator) -> int:
-    """An index below `size`, with probability proportional to exp(logs). They are overwritten."""
+    """An index below `size`, with probability proportional to exp(logs). They are overwritten.
+
+    A lone index takes no random number, so a saved run without genotypes goes on as it would have.
+    """
+    if size == 1:
+        return 0
     peak, mass = logs[0], 0.0
     for index in range(1, size):
         peak = max(peak, logs[index])
