@@ -8,6 +8,8 @@ from sampler.posterior.matching import by_size, contingency, match
 CREDIBLE = 0.5
 """A cluster is believed if its median member is in it at least this often."""
 JUDGED_ON_DRAWS = 400
+APART = 0.25
+"""A cluster stands apart if its members are anywhere else under this share as often as together."""
 
 
 class Membership:
@@ -56,9 +58,10 @@ def believed(labels: np.ndarray, draws: np.ndarray) -> np.ndarray:
         membership, sizes = Membership(labels, draws), np.bincount(labels[clustered])
         own, clusters = membership.of_own(), len(sizes)
         medians = [np.median(own[labels == cluster]) for cluster in range(clusters)]
-        if clusters == 1 or min(medians) >= CREDIBLE:
+        doubtful = (int(k) for k in np.argsort(medians, kind="stable") if medians[k] < CREDIBLE)
+        worst = next((k for k in doubtful if not _stands_apart(membership, k)), None)
+        if clusters == 1 or worst is None:
             return labels
-        worst = int(np.argmin(medians))
         members, singles = (
             np.flatnonzero(labels == worst),
             np.flatnonzero(np.isin(labels, np.flatnonzero(sizes == 1))),
@@ -70,6 +73,21 @@ def believed(labels: np.ndarray, draws: np.ndarray) -> np.ndarray:
         labels[loners] = clusters + np.arange(len(loners))
         if (labels[members] == worst).all():
             return labels
+
+
+def _stands_apart(membership: Membership, cluster: int) -> bool:
+    """Whether the cluster's members have nowhere else to go.
+
+    A chain that has yet to mix holds a clone in several parts, and so matches it less than half the time.
+    Dissolving it would put its members with items that they are never with.
+    """
+    members = np.flatnonzero(membership.labels == cluster)
+    if 2 * len(_mostly_alone(members, membership.draws)) >= len(members):
+        return False
+    chances = membership.of_others(members)
+    together = (chances[:, cluster] * len(members) - 1) / max(len(members) - 1, 1)
+    chances[:, cluster] = 0
+    return bool(np.median(chances.max(axis=1)) < APART * np.median(together))
 
 
 def _mostly_alone(items: np.ndarray, draws: np.ndarray) -> np.ndarray:

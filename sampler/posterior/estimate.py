@@ -6,14 +6,13 @@ the variation of information. So no N x N matrix is needed to judge a candidate.
 """
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster
 from scipy.special import xlogy
 
 from sampler.models.backgrounds import FIRST_BACKGROUND, with_one_background
 from sampler.numerics.compiled import entry, signed, unsigned
 from sampler.posterior.credible import believed, in_backgrounds
+from sampler.posterior.cuts import cuts
 from sampler.posterior.matching import adjusted_rand, by_size, contingency, pairs
-from sampler.posterior.similarity import dendrogram
 
 MAX_TREE_ITEMS = 2000
 LABEL_BUDGET = 5_000_000
@@ -141,18 +140,7 @@ def _best_partition(draws: np.ndarray, counts: np.ndarray, loss: str, psm: np.nd
     expected = ExpectedLoss(draws, loss)
     most = most_clusters(counts, items) if loss == "pear" else counts.max()
     if psm is not None:
-        best = min(_cuts(dendrogram(psm), min(max(most, 2), items)), key=expected)
+        best = min(cuts(psm, min(max(most, 2), items)), key=expected)
         return by_size(best if loss == "pear" else min(best, expected.refined(best), key=expected))
     allowed = np.flatnonzero(counts <= most)
     return by_size(expected.refined(min(draws[allowed[:: 1 + len(allowed) // 10]], key=expected)))
-
-
-def _cuts(tree: np.ndarray, most: int) -> list[np.ndarray]:
-    """The cuts into 1 to `most` clusters. Merges are ranked by their order, since heights can be tied."""
-    ranked = np.c_[tree[:, :2], np.arange(len(tree)), tree[:, 3]]
-    return [
-        fcluster(ranked, len(tree) - clusters + 0.5, "distance") - 1
-        if clusters <= len(tree)
-        else np.arange(clusters)
-        for clusters in range(1, most + 1)
-    ]

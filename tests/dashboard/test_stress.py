@@ -124,7 +124,7 @@ def test_a_failure_in_a_sampler_thread_is_shown_and_the_run_can_go_on(monkeypatc
 
 
 def test_the_status_line_comes_to_the_verdict_of_the_results():
-    tab = Tab(iterations=600, seed=1)
+    tab = Tab(iterations=600, seed=1, loss="pear")
 
     async def work():
         await tab.load("three-clusters")

@@ -87,7 +87,8 @@ def test_extreme_counts_under_the_extensions(name, settings):
 
 
 def test_the_last_cluster_is_not_taken_for_a_background():
-    bits = np.arange(1, 301)[:, None] >> np.arange(9) & 1
+    """There are 250 clones. A surplus one would rightly go to the noise, for want of a cluster."""
+    bits = (1 + np.arange(300) % 250)[:, None] >> np.arange(9) & 1
     data = Counts(200 * bits, np.full(bits.shape, 400))
     result = sampler.fit(data, iterations=60, max_clusters=250, **PAPER | {"tail": "on", "noise": "on"})
     draws = result.snapshot.kept_labels()

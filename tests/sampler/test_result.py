@@ -49,7 +49,7 @@ def test_every_input_item_comes_back_with_a_reason_or_a_flag():
 
 def test_a_stuck_run_is_told_from_a_healthy_one():
     example = simulate.tumour(items=40_000)
-    stuck = sampler.fit(example.data, iterations=200, split_merge=False)
+    stuck = sampler.fit(example.data, iterations=200, split_merge=False, loss="pear")
     healthy = sampler.fit(example.data, iterations=200)
     assert ari(stuck.labels, example.truth) < 0.9 < ari(healthy.labels, example.truth)
     assert stuck.diagnostics.verdict == "chains disagree" != healthy.diagnostics.verdict
@@ -76,10 +76,18 @@ def test_noisy_items_are_pulled_further():
     assert latents[20] > 0.8 and latents[21] < 0.4
 
 
-@pytest.mark.parametrize("seed", range(1, 6))
-def test_liver_simulated(shared, seed):
+@pytest.fixture(scope="module")
+def liver(shared):
+    """Selection does not depend on the seed, and fits of one data object share it."""
     folder = shared / "data/liver-simulated"
-    result = sampler.fit(sampler.read(folder / "alt.csv.gz", depth=folder / "depth.csv.gz"), seed=seed)
+    data = sampler.read(folder / "alt.csv.gz", depth=folder / "depth.csv.gz")
+    return data, pd.read_csv(folder / "truth.csv.gz")["clone"]
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_liver_simulated(liver, seed):
+    data, truth = liver
+    result = sampler.fit(data, seed=seed)
     assert result.labels.max() == 26
-    assert ari(result.labels, pd.read_csv(folder / "truth.csv.gz")["clone"]) >= 0.94
+    assert ari(result.labels, truth) >= 0.94
     assert result.diagnostics.verdict == "converged"

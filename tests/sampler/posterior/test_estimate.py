@@ -101,6 +101,13 @@ def test_credible_drops_the_cluster_that_pear_makes_of_undecided_items(tree):
     assert ari(credible[2:90], sure[2:]) == 1
 
 
+def test_clones_that_every_draw_holds_in_parts_are_not_merged():
+    truth = np.arange(120) // 40
+    draws = (4 * truth + np.random.default_rng(0).integers(4, size=(50, 120))).astype(np.uint8)
+    assert np.median(Membership(truth, draws).of_own()) < 0.5
+    assert ari(believed(truth, draws), truth) == 1
+
+
 def test_items_that_are_mostly_alone_are_left_alone():
     draws = np.array([[0, 0, 0, 1, 2, 3]] * 8 + [[0, 0, 0, 1, 1, 1]] * 2, np.uint8)
     assert believed(np.array([0, 0, 0, 1, 1, 1]), draws).tolist() == [0, 0, 0, 1, 2, 3]
