@@ -65,7 +65,8 @@ def test_clusters_that_are_never_together_are_kept_apart(loss):
     result = sampler.fit(data, iterations=200, seed=1, loss=loss)
     assert result.trace["clusters"].min() >= 5
     assert result.labels.max() >= 5
-    assert result.psm()[result.labels[:, None] == result.labels].mean() > 0.8
+    clones = np.r_[0:9, 12:18]  # These are five distinct clones of three mutations each.
+    assert ari(result.labels[clones], clones // 3) == 1
 
 
 def test_tied_merges_can_be_cut_at_any_number_of_clusters():
