@@ -114,7 +114,7 @@ class SettingsForm(pn.viewable.Viewer):
 
     def _fold(self, label: str, names: Sequence[str]) -> pn.Column:
         """A switch that unfolds these settings, each with its meaning."""
-        folded = []
+        folded: list[pn.viewable.Viewable] = []
         for name in names:
             if name in SUBHEADINGS:
                 folded.append(heading(SUBHEADINGS[name]))

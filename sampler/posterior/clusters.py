@@ -27,7 +27,7 @@ def relabel(snapshot: Snapshot, labels: np.ndarray) -> Relabelled:
     membership = Membership(labels, np.concatenate(draws))
     holders = membership.tables.argmax(axis=2).reshape(*draws.shape[:2], -1)
     # A cluster whose items are all in backgrounds has no holder, and keeps the position of the draw before.
-    held = membership.tables.any(axis=2)
+    held = membership.tables.sum(axis=2) > 0
     recent = np.maximum.accumulate(np.where(held, np.arange(len(held))[:, None], held.argmax(axis=0)), axis=0)
     positions = np.concatenate(snapshot.positions_of(holders, DRAWS_A_CHAIN))
     return Relabelled(positions[recent, np.arange(held.shape[1])], membership.of_own())

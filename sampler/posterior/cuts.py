@@ -14,6 +14,7 @@ def cuts(psm: np.ndarray, most: int) -> list[np.ndarray]:
     merges are tied. Those branches are merged in the order of their mean similarity.
     """
     tree = dendrogram(psm)
+    assert tree is not None, "one item needs no tree"
     tied = 1 + int((tree[:, 2] >= 1).sum())
     finer = [_cut(tree, clusters) for clusters in range(tied, most + 1)]
     if tied == 1:

@@ -36,13 +36,14 @@ def propose(data: Counts, settings: Settings) -> CountsSelection:
     if fractions:
         undecided += [settings.purity_check, settings.multiplicity]
     multiplicity = "clonal" if settings.multiplicity == "auto" else settings.multiplicity
+    gains = fractions and data.copy_number is not None and (data.copy_number.major >= 1.5).any()
     return CountsSelection(
         made_under=made_under,
         pending="auto" in undecided or Background.TAIL in backgrounds,
         prior=_prior(data, settings, fractions, censored),
         precision=None if isinstance(settings.overdispersion, str) else float(settings.overdispersion),
         purity=tuple(1.0 if math.isnan(each) else float(each) for each in data.purity) if fractions else None,
-        multiplicity=multiplicity if fractions and (data.copy_number.major >= 1.5).any() else "one",
+        multiplicity=multiplicity if gains else "one",
         allele_loss=fractions and settings.allele_loss == "auto" and _has_private_loss(data),
         threshold=calling.threshold(data, censored),
         censored=bool(censored),

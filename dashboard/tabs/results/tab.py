@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
+from bokeh.models.widgets.tables import NumberFormatter
 
 from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session
@@ -102,8 +103,8 @@ class ResultsTab(pn.viewable.Viewer):
                 "selected": {"type": "tickCross", "tickElement": "✓", "crossElement": False},
                 "id": PLAIN,
                 "note": {"type": "textarea"},  # Plain text too, but wrapped.
-                "cluster": {"type": "money", "precision": 0},
-                "probability": {"type": "money", "precision": 3},
+                "cluster": NumberFormatter(format="0", nan_format="–", null_format="–"),
+                "probability": NumberFormatter(format="0.000", nan_format="–", null_format="–"),
             },
             titles={"colour": " ", "selected": " "},
             sortable={"colour": False, "selected": False},

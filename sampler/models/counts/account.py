@@ -47,7 +47,9 @@ def account(data: Counts, selection: CountsSelection) -> list[str]:
 def _purity(data: Counts, selection: CountsSelection) -> list[str]:
     if selection.purity is None:
         return []
-    replaced, estimated, assumed = [], [], []
+    replaced: list[str] = []
+    estimated: list[str] = []
+    assumed: list[str] = []
     for sample, given, used in zip(data.samples, data.purity, selection.purity, strict=True):
         if math.isnan(given):
             (assumed if used == 1 else estimated).append(sample if used == 1 else f"{sample} {used:.2f}")

@@ -53,7 +53,7 @@ class Reads(NamedTuple):
         threshold = np.minimum(censored_below.at(likely), likely + 1)
         return cls(np.where(censored, threshold, alt), np.where(censored, likely, depth), censored)
 
-    def take(self, index: object) -> "Reads":
+    def take(self, index: tuple[np.ndarray, np.ndarray]) -> "Reads":
         return Reads(*(part[index] for part in self))
 
     def chance_called(self, vafs: np.ndarray, threshold: Threshold) -> np.ndarray:

@@ -57,9 +57,6 @@ class Grid(NamedTuple):
             edges = np.r_[0, SPIKE_WIDTH, edges[1:-1], 1 - SPIKE_WIDTH, 1]
         return cls(points, edges, np.log(masses))
 
-    def index(self, positions: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.edges[1:-1], positions, side="right")
-
 
 class DistinctEntries(NamedTuple):
     """Entries with the same reads and genotype share a row of the table. Rows are in sample order."""
