@@ -26,12 +26,14 @@ PILOT_CAPS = (64, 250)
 LEAST_TRUNK = 0.03
 """The share of the clustered mutations that a trunk needs."""
 NEARLY_PURE = 0.85
-"""If the trunk is in more of the cells than this in every sample, it cannot be told from germline variants."""
+"""If the trunk is in more of the cells than this in every sample, it cannot be told from germline
+variants."""
 WORTH_A_BACKGROUND = DECISIVE / 2
 """The log evidence that a background must add. It has already paid about as much again for its weight."""
 LEAST_PRECISION = 20
 HARMLESS = 4.5
-"""An excess of variance under this over the square root of a cluster's size is too little to cut it in two."""
+"""An excess of variance under this over the square root of a cluster's size is too little to cut it in
+two."""
 
 
 def select(model: CountsModel, progress: Progress) -> CountsSelection:
@@ -69,7 +71,8 @@ class _Search:
                 break
 
     def check_purity(self) -> None:
-        """Try the purity that each sample suggests alone. It is kept if a trunk is found, and fits no worse."""
+        """Try the purity that each sample suggests alone. It is kept if a trunk is found, and fits no
+        worse."""
         if not self.checks_purity:
             return
         rough = tuple(purity.search(self.data, self.given_purity).tolist())
@@ -95,7 +98,8 @@ class _Search:
                 self.best = trial
 
     def add_backgrounds(self) -> None:
-        """Put in every background that is possible. Normal tissue has no trunk, and real clones at low VAF."""
+        """Put in every background that is possible. Normal tissue has no trunk, and real clones at low
+        VAF."""
         model, trunk = self.best.model, _trunk(self.best)
         if not trunk.any():
             return
@@ -168,7 +172,8 @@ class _Search:
 
 
 def _pilot_data(model: CountsModel) -> Counts:
-    """A random subset of the mutations that reach the caller's threshold, for which likelihoods are comparable."""
+    """A random subset of the mutations that reach the caller's threshold, for which likelihoods are
+    comparable."""
     data = model.data
     called = (data.alt >= model.selection.threshold.at(data.depth)).any(axis=1)
     rows = np.flatnonzero(called if called.any() else data.depth.any(axis=1))

@@ -24,7 +24,8 @@ Progress = Callable[[float], None]
 DECISIVE = 15.0
 """The log evidence by which an extension must beat the model without it."""
 LEAST_CALLED = 0.8
-"""A clone of which fewer mutations than this are called cannot be told from a tail, and gets no more credit."""
+"""A clone of which fewer mutations than this are called cannot be told from a tail, and gets no more
+credit."""
 ITERATIONS = 60
 BATCH = 5
 
@@ -66,8 +67,9 @@ def run_pilot(model: CountsModel, check: Callable[[], None], earlier: Pilot | No
 def _normalisers(model: CountsModel, state: State) -> tuple[float, float]:
     """Summed over the clones' mutations: the log chance of being called, and the log weight of all genotypes.
 
-    Only called mutations are listed. A tail's likelihood allows for that and a clone's does not, so without the
-    first a tail would seem to fit any clone near the caller's threshold better than the clone itself does.
+    Only called mutations are listed. A tail's likelihood allows for that and a clone's does not, so without
+    the first a tail would seem to fit any clone near the caller's threshold better than the clone itself
+    does.
     """
     clustered = state.labels < FIRST_BACKGROUND
     fractions = state.positions[np.where(clustered, state.labels, 0), 0]

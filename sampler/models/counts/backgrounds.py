@@ -77,7 +77,8 @@ def _tail(
 
 
 def _germline(reads: Reads, copies: Copies, precision: float) -> np.ndarray:
-    """The variant is in the normal cells too: on the major allele, on the minor, or on both, equally often."""
+    """The variant is in the normal cells too: on the major allele, on the minor, or on both, equally
+    often."""
     major, minor = copies.germline_major, copies.germline_minor
     error_rate = np.maximum(copies.error_rate, LEAST_ERROR_RATE)[..., None]
     true = np.stack([major, minor, np.ones_like(major)], axis=2).clip(0, 1)
