@@ -46,3 +46,16 @@ def score(tumour, result):
         "intervals": low.size,
         "purity_error": np.abs(used - tumour.purity).max(),
     }
+
+
+def rank_of_true_tree(tumour, result):
+    """The probability of the trees that are likelier than the true one, among the true clones' clusters."""
+    clusters = homes(tumour, result).to_numpy()
+    trees = np.concatenate(result.tree.draws)
+    above = trees[:, clusters - 1]
+    # A cluster of a few stray mutations may stand between two clones.
+    while (strays := (above > 0) & ~np.isin(above, clusters)).any():
+        above = np.where(strays, np.take_along_axis(trees, above - 1, axis=1), above)
+    distinct, counts = np.unique(above, axis=0, return_counts=True)
+    true = counts[(distinct == np.r_[0, clusters[tumour.parents[1:]]]).all(axis=1)].sum()
+    return counts[counts > true].sum() / counts.sum()

@@ -56,7 +56,9 @@ def tree(files: tuple[str, ...], clusters: str, output: str, force: bool, **opti
     numbers = (used.cat.codes.astype("Int64") + 1).mask(used.isna())
     assignments = numbers.reindex(given.index).rename_axis("id").to_frame("cluster")
     assignments["given_cluster"] = given
-    assignments["note"] = data.roster.mask((data.roster == "") & given.isna(), "in none of the given clusters")
+    assignments["note"] = data.roster.mask(
+        (data.roster == "") & given.isna(), "in none of the given clusters"
+    )
     summary = {"likelihood": model.description(), "tree": found.summary()}
     contents = trees.texts(found) | {
         "assignments.tsv": to_tsv(assignments.reset_index()),

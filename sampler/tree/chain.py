@@ -72,8 +72,11 @@ def sample(
 
 
 @kernel
-def _regraft(messages: Messages, proposals: Proposals, parents: np.ndarray, clone: int, rng: Generator) -> None:
-    """Cut the clone off with its descendants, and draw its parent from all the nodes that are left (Gibbs)."""
+def _regraft(
+    messages: Messages, proposals: Proposals, parents: np.ndarray, clone: int, rng: Generator
+) -> None:
+    """Cut the clone off with its descendants, and draw its parent from all the nodes that are left
+    (Gibbs)."""
     root, weights, old = len(parents) - 1, proposals.weights, parents[clone]
     parents[clone] = OFF
     log_posterior(messages, parents)
@@ -119,7 +122,9 @@ def _reinsert(proposals: Proposals, clone: int, rng: Generator) -> float:
     new = OFF if rng.random() < UNLIKELY else _draw(may_contain[clone], rng)
     if new != OFF and new != root and tree[new] == OFF:
         return -np.inf
-    log_ratio = _log_chance_of_parent(may_contain[clone], old) - _log_chance_of_parent(may_contain[clone], new)
+    log_ratio = _log_chance_of_parent(may_contain[clone], old) - _log_chance_of_parent(
+        may_contain[clone], new
+    )
     for node in range(root):
         if node == clone or tree[node] == OFF:
             continue
@@ -143,7 +148,9 @@ def _log_chance_of_parent(weights: np.ndarray, parent: int) -> float:
 
 
 @kernel
-def _learn_levels(messages: Messages, parents: np.ndarray, present: float, heat: float, rng: Generator) -> None:
+def _learn_levels(
+    messages: Messages, parents: np.ndarray, present: float, heat: float, rng: Generator
+) -> None:
     """Propose a neighbouring sparsity, and then a neighbouring tolerance."""
     for which in range(2):
         sparsity, tolerance = messages.levels[0], messages.levels[1]
@@ -187,7 +194,8 @@ def _copy(source: np.ndarray, target: np.ndarray) -> None:
 def run_chain(
     fractions: Fractions, off_costs: np.ndarray, draws: int, rng: Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Draw x node parents, and the levels of each draw. Half as many sweeps come first, while the chain cools.
+    """Draw x node parents, and the levels of each draw. Half as many sweeps come first, while the chain
+    cools.
 
     All clones start on no tree, so the first sweep builds one greedily, from the largest clone down.
     """

@@ -1,8 +1,8 @@
 """A tree's evidence: the probability of the clusters' fractions, with the shares integrated out.
 
 In each sample, a clone's fraction is its own share plus its children's fractions. So the integral can be done
-from the leaves up. Each clone passes its parent a message: the mean and variance of its fraction, given its own
-reads and its descendants'. Taking that distribution to be normal is the only approximation.
+from the leaves up. Each clone passes its parent a message: the mean and variance of its fraction, given its
+own reads and its descendants'. Taking that distribution to be normal is the only approximation.
 
 Nodes 0 to K - 1 are the clones. Node K is the root, which stands for all the cells and has a fraction of
 exactly 1. A clone whose parent is OFF is on no tree.
@@ -15,7 +15,14 @@ import numpy as np
 
 from sampler.numerics.compiled import entry, inline, kernel
 from sampler.tree.fractions import Fractions
-from sampler.tree.prior import SPARSITIES, TOLERANCE_FLOOR, TOLERANCES, log_shape_prior, share_posterior, share_tables
+from sampler.tree.prior import (
+    SPARSITIES,
+    TOLERANCE_FLOOR,
+    TOLERANCES,
+    log_shape_prior,
+    share_posterior,
+    share_tables,
+)
 
 OFF = -1
 ROOT_VARIANCE = 1e-10
@@ -50,7 +57,15 @@ class Messages(NamedTuple):
         variances = np.pad(fractions.variances, ((0, 1), (0, 0)), constant_values=ROOT_VARIANCE)
         nodes, tables = len(observed), np.zeros((4, *observed.shape))
         return cls(
-            *(observed, variances, off_costs, log_shape_prior(nodes - 1), share_tables(), SPARSITIES, TOLERANCES),
+            *(
+                observed,
+                variances,
+                off_costs,
+                log_shape_prior(nodes - 1),
+                share_tables(),
+                SPARSITIES,
+                TOLERANCES,
+            ),
             *(np.array([len(SPARSITIES) // 2, 0]), variances.copy()),
             *np.full((3, nodes), OFF),
             *(np.ones(nodes, bool), *tables, np.zeros(nodes)),
@@ -75,7 +90,11 @@ def message(
     messages: Messages, node: int, sample: int, children_mean: float, children_variance: float
 ) -> tuple[float, float, float]:
     """The node's log evidence in one sample, and the mean and variance of its fraction."""
-    level, observed, noise = messages.levels[0], messages.observed[node, sample], messages.variances[node, sample]
+    level, observed, noise = (
+        messages.levels[0],
+        messages.observed[node, sample],
+        messages.variances[node, sample],
+    )
     gap, variance = observed - children_mean, noise + children_variance
     log_evidence, share, share_variance = share_posterior(
         messages.tables[level], messages.sparsities[level], gap, variance
@@ -162,7 +181,8 @@ def count_children(parents: np.ndarray, children: np.ndarray) -> int:
 
 @kernel
 def gain_of_joining(messages: Messages, child: int, parent: int, least: float, changes: np.ndarray) -> float:
-    """The change in log evidence if `child`, now on no tree, joined `parent`. Only the path to the root changes.
+    """The change in log evidence if `child`, now on no tree, joined `parent`. Only the path to the root
+    changes.
 
     The walk ends once the gain is below `least`. `changes` is scratch for two numbers a sample.
     """

@@ -11,7 +11,8 @@ from sampler.models.counts.model import CountsModel
 from sampler.models.model import Quantity
 
 CENSORED_STEPS = 8
-"""Steps of EM, which fills in the reads of uncalled entries. Without any, two steps settle the multiplicities."""
+"""Steps of EM, which fills in the reads of uncalled entries. Without any, two steps settle the
+multiplicities."""
 HIGHEST_ERROR_RATE = 0.005
 ENOUGH_READS = 5
 """Scatter is measured on entries that are expected to have this many reads of each allele."""
@@ -60,7 +61,8 @@ def cluster_fractions(model: CountsModel, labels: np.ndarray) -> Fractions:
 
 
 def _error_rate(variant: np.ndarray, depth: np.ndarray) -> float:
-    """The typical VAF of a cluster where it is absent. A cluster's reads show it far better than it is given."""
+    """The typical VAF of a cluster where it is absent. A cluster's reads show it far better than it is
+    given."""
     absent = variant < HIGHEST_ERROR_RATE * depth
     return float(np.median(variant[absent] / depth[absent])) if absent.any() else 0.0
 

@@ -14,9 +14,11 @@ from sampler.numerics.compiled import inline
 SPARSITIES = np.array([0.02, 0.035, 0.06, 0.1, 0.16, 0.25, 0.4, 0.65, 1.0])
 """The values that a may have, with equal prior probabilities."""
 TOLERANCES = np.array([0.0, 0.005, 0.01, 0.02, 0.04])
-"""Likewise for the error in a fraction near 1 that no number of reads removes, as from purity or copy number."""
+"""Likewise for the error in a fraction near 1 that no number of reads removes, as from purity or copy
+number."""
 TOLERANCE_FLOOR = 0.05
-"""The error's variance is tolerance^2 x (fraction + this), since miscalled bases affect even an absent clone."""
+"""The error's variance is tolerance^2 x (fraction + this), since miscalled bases affect even an absent
+clone."""
 LOWEST, HIGHEST, STEP = -8.0, 12.0, 0.04
 """The table's range. Outside it, series are accurate to a few parts in a thousand."""
 
@@ -24,9 +26,9 @@ LOWEST, HIGHEST, STEP = -8.0, 12.0, 0.04
 def log_shape_prior(clones: int) -> np.ndarray:
     """The log prior of one tree, for each number of leaves.
 
-    Among all trees, few are chains and few are stars. So the number of leaves is given a prior of its own, and
-    trees with the same number are equally likely. A tree is a Prüfer sequence of K - 1 parents, whose leaves are
-    the clones that it does not name, and these sequences are counted one place at a time.
+    Among all trees, few are chains and few are stars. So the number of leaves is given a prior of its own,
+    and trees with the same number are equally likely. A tree is a Prüfer sequence of K - 1 parents, whose
+    leaves are the clones that it does not name, and these sequences are counted one place at a time.
     """
     leaves = np.arange(clones + 1)
     log_counts = np.where(leaves == clones, 0, -np.inf)

@@ -25,7 +25,8 @@ def draw_shares(messages: Messages, rng: Generator) -> np.ndarray:
 
 
 def _own_share(messages: Messages, node: int, fraction: np.ndarray, rng: Generator) -> np.ndarray:
-    """From share^(a - 1) N(fraction - share; the children's mean and variance), between 0 and the fraction."""
+    """From share^(a - 1) N(fraction - share; the children's mean and variance), between 0 and the
+    fraction."""
     a, deviation = messages.sparsities[messages.levels[0]], np.sqrt(messages.children_variances[node])
     gap = fraction - messages.children_means[node]
     low, high = (gap - 4 * deviation).clip(0, fraction), (gap.clip(0) + 4 * deviation).clip(0, fraction)

@@ -36,10 +36,16 @@ class Alternative(NamedTuple):
 
 
 class Tree:
-    """`parents` is the best tree: for each cluster, its parent's number, 0 for none, or -1 if it fits no tree."""
+    """`parents` is the best tree: for each cluster, its parent's number, 0 for none, or -1 if it fits no
+    tree."""
 
     def __init__(
-        self, fractions: Fractions, samples: Sequence[str], suspect: Sequence[bool] = (), seed: int = 1, draws: int | None = None
+        self,
+        fractions: Fractions,
+        samples: Sequence[str],
+        suspect: Sequence[bool] = (),
+        seed: int = 1,
+        draws: int | None = None,
     ) -> None:
         self.observed, self.sizes, self.samples, self._seed = fractions, fractions.sizes, list(samples), seed
         clones = len(self.sizes)
@@ -47,7 +53,8 @@ class Tree:
         draws = draws or int(np.clip(DRAW_BUDGET / clones**1.5, *DRAW_LIMITS))
         rngs = np.random.default_rng(seed).spawn(CHAINS)
         trees, levels = zip(
-            *in_parallel(run_chain, repeat(fractions), repeat(self._off_costs), repeat(draws), rngs), strict=True
+            *in_parallel(run_chain, repeat(fractions), repeat(self._off_costs), repeat(draws), rngs),
+            strict=True,
         )
         self._levels = np.median(np.concatenate(levels), axis=0).astype(int)
         nodes = np.array(trees)[..., :clones]
@@ -113,7 +120,9 @@ class Tree:
         table = pd.MultiIndex.from_product([numbers, self.samples]).to_frame(False, ["cluster", "sample"])
         for name, draws in (("share", shares[numbers]), ("fraction", fractions[numbers])):
             table[name] = draws.mean(axis=1).ravel()
-            table[f"{name}_low"], table[f"{name}_high"] = np.quantile(draws, [0.025, 0.975], axis=1).reshape(2, -1)
+            table[f"{name}_low"], table[f"{name}_high"] = np.quantile(draws, [0.025, 0.975], axis=1).reshape(
+                2, -1
+            )
         return table
 
     @property
@@ -139,7 +148,9 @@ class Tree:
         sentences = {
             "decided": [f"The best tree has probability {best:.2f}."],
             "undecided": [f"The data do not decide. The best tree has probability {best:.2f}, and {edges}"],
-            "chains disagree": [f"The two chains found different trees. In the best, {edges} Rely on the others."],
+            "chains disagree": [
+                f"The two chains found different trees. In the best, {edges} Rely on the others."
+            ],
         }[self.verdict]
         if len(self.samples) == 1 and len(self.order) > 2:
             sentences.append("One sample seldom tells a chain of clones from a fork.")

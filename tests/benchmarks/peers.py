@@ -1,6 +1,6 @@
 """Runs the other tools where they are installed. Each function returns None where its tool is not.
 
-DPMUnc is found in R's library, `pyclone-vi` on the PATH, and NDP's sampler functions through NDP_SOURCE.
+DPMUnc is found in R's library, NDP's sampler functions through NDP_SOURCE, and the others on the PATH.
 """
 
 import os
@@ -84,3 +84,21 @@ def pyclone_vi(result, density):
             .first()[result.data.ids]
             .to_numpy()
         )
+
+
+TREE_COMMANDS = {
+    "orchard": "{ssm} {params} {out} -n 1 -i 1 -k 10",
+    "pairtree": "--parallel 0 --tree-chains 1 --params {params} {ssm} {out}",
+}
+
+
+def clone_trees(tool, ssm, params):
+    """The trees that Orchard or Pairtree finds, their probabilities, and the wall seconds beyond its
+    start-up."""
+    if not shutil.which(tool):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {"ssm": ssm, "params": params, "out": Path(folder) / "trees.npz"}
+        seconds = process(tool, *(word.format(**paths) for word in TREE_COMMANDS[tool].split()))[0]
+        with np.load(paths["out"]) as found:
+            return found["struct"].astype(int), found["prob"], seconds - process(tool, "--help")[0]

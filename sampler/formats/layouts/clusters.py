@@ -39,7 +39,9 @@ def read_clusters(file: File, ids: pd.Index) -> tuple[pd.Series, tuple[str, ...]
 def _from_json(name: str, text: str, ids: pd.Index) -> tuple[pd.Series, tuple[str, ...]]:
     """Pairtree counts its clusters from 1."""
     try:
-        pairs = [(str(item), str(k)) for k, items in enumerate(json.loads(text)["clusters"], 1) for item in items]
+        pairs = [
+            (str(item), str(k)) for k, items in enumerate(json.loads(text)["clusters"], 1) for item in items
+        ]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f'{name} is not Pairtree\'s JSON. Give one with a list named "clusters".') from error
     clusters = pd.DataFrame(pairs, columns=["id", "cluster"]).set_index("id")["cluster"]

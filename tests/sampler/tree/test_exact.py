@@ -50,7 +50,9 @@ def test_the_share_integrals_match_quadrature(t, level):
     expected = np.log(moment(0)) - min(t, 0) ** 2 / 2 + (a - 1) * np.log(deviation)
     assert log_integral == pytest.approx(expected, abs=0.02)
     assert mean / deviation == pytest.approx(moment(1) / moment(0), abs=0.005)
-    assert variance / deviation**2 == pytest.approx(moment(2) / moment(0) - (moment(1) / moment(0)) ** 2, abs=0.03)
+    assert variance / deviation**2 == pytest.approx(
+        moment(2) / moment(0) - (moment(1) / moment(0)) ** 2, abs=0.03
+    )
 
 
 def test_every_number_of_leaves_is_equally_likely():
@@ -70,7 +72,9 @@ def test_ancestry_of_five_clones_matches_enumeration(seed):
     log_shares = np.log(rng.gamma(1 + (a := rng.choice(SPARSITIES, (draws, 1))), size=(draws, 6)))
     log_shares += np.log(rng.random((draws, 6))) / a
     log_shares -= logsumexp(log_shares, axis=1, keepdims=True)
-    log_priors = gammaln(6 * SPARSITIES) - 6 * gammaln(SPARSITIES) + np.outer(log_shares.sum(axis=1), SPARSITIES - 1)
+    log_priors = (
+        gammaln(6 * SPARSITIES) - 6 * gammaln(SPARSITIES) + np.outer(log_shares.sum(axis=1), SPARSITIES - 1)
+    )
     weights = np.exp(log_priors - logsumexp(log_priors, axis=1, keepdims=True)).astype(np.float32)
     shares = np.exp(log_shares).astype(np.float32)
     variances = deviation**2 + TOLERANCES[:, None, None] ** 2 * (observed.clip(0) + TOLERANCE_FLOOR)
@@ -80,7 +84,9 @@ def test_ancestry_of_five_clones_matches_enumeration(seed):
         for j in range(samples):
             precisions = (1 / variances[..., j]).astype(np.float32)
             squares = precisions @ ((fractions - observed[:, j].astype(np.float32)) ** 2).T
-            evidence *= np.sqrt(precisions.prod(axis=1))[:, None] * (np.exp(-squares.clip(0, 80) / 2) @ weights)
+            evidence *= np.sqrt(precisions.prod(axis=1))[:, None] * (
+                np.exp(-squares.clip(0, 80) / 2) @ weights
+            )
         posterior.append(evidence.sum(dtype=float) / counts[leaves(tree)])
     exact = np.average([ancestry(tree[None]) for tree in trees], axis=0, weights=posterior)
 
@@ -98,7 +104,9 @@ def test_edges_are_calibrated_on_trees_from_the_prior():
         truth = fractions_of(tree, rng.dirichlet([rng.choice(SPARSITIES)] * 6, samples)).T
         variances = deviation**2 + rng.choice(TOLERANCES) ** 2 * (truth + TOLERANCE_FLOOR)
         observed = rng.normal(truth, np.sqrt(variances))
-        found = Tree(Fractions(observed, np.full_like(truth, deviation**2), np.full(5, HUGE)), "ABC", draws=400)
+        found = Tree(
+            Fractions(observed, np.full_like(truth, deviation**2), np.full(5, HUGE)), "ABC", draws=400
+        )
         chances += found.parent_probabilities[:, :-1].ravel().tolist()
         right += (np.arange(6) == tree[:, None]).ravel().tolist()
     chances, right = np.array(chances), np.array(right)
