@@ -106,7 +106,7 @@ class Result:
     @cached_property
     def trace(self) -> pd.DataFrame:
         trace = self.snapshot.kept_trace()
-        table = pd.DataFrame(trace.ravel()).drop(columns="log_alpha")
+        table = pd.DataFrame(trace.ravel()).drop(columns="log_alpha").dropna(axis=1, how="all")
         table.insert(0, "chain", np.repeat(np.arange(1, len(trace) + 1), trace.shape[1]))
         return table
 

@@ -9,7 +9,16 @@ from sampler.errors import InputError
 if TYPE_CHECKING:
     from sampler.data import Data
 
-GAUSSIAN_ONLY = ("kappa0", "alpha0", "beta0_scale", "ignore_uncertainty", "standardise")
+GAUSSIAN_PRIOR = {"kappa0": 0.5, "alpha0": 2.0, "beta0_scale": 0.2}
+"""The DPMUnc paper's values."""
+GAUSSIAN_ONLY = (
+    *GAUSSIAN_PRIOR,
+    "ignore_uncertainty",
+    "standardise",
+    "learn_priors",
+    "covariance",
+    "outliers",
+)
 BINOMIAL_ONLY = (
     *("copy_number", "purity_check", "multiplicity", "allele_loss", "uncalled"),
     *("tail", "germline", "noise", "overdispersion", "position_prior"),
@@ -60,26 +69,26 @@ class Settings(param.Parameterized):
         label="α prior: rate",
         doc="Larger expects fewer clusters. Default: 0.01 for binomial, 4 for Gaussian.",
     )
-    kappa0 = param.Number(
-        default=0.5,
+    kappa0: Any = param.Number(
+        default=None,
         bounds=(1e-4, 1e4),
         softbounds=(0.001, 10),
         label="κ₀",
-        doc="Smaller lets clusters sit further from the centre.",
+        doc="Smaller lets clusters sit further from the centre. Default: 0.5, or learnt.",
     )
-    alpha0 = param.Number(
-        default=2.0,
+    alpha0: Any = param.Number(
+        default=None,
         bounds=(0.25, 1e3),
         softbounds=(0.5, 100),
         label="α₀",
-        doc="Larger makes clusters narrower and more alike.",
+        doc="Larger makes clusters narrower and more alike. Default: 2, or learnt.",
     )
-    beta0_scale = param.Number(
-        default=0.2,
+    beta0_scale: Any = param.Number(
+        default=None,
         bounds=(1e-6, 1e3),
         softbounds=(0.001, 10),
         label="β₀ scale",
-        doc="Larger expects wider clusters.",
+        doc="Larger expects wider clusters. Default: 0.2, or learnt.",
     )
     ignore_uncertainty = param.Boolean(
         default=False, label="Ignore uncertainty", doc="Treat every value as exact (DPMZeroUnc)."
@@ -89,6 +98,24 @@ class Settings(param.Parameterized):
         objects=["auto", "always", "never"],
         label="Standardise columns",
         doc="Give each column unit variance. Automatic where their scales differ over five-fold.",
+    )
+    learn_priors: Any = param.Selector(
+        default="auto",
+        objects=["auto", "on", "off"],
+        label="Learn the priors",
+        doc="Sample those of κ₀, α₀ and β₀ that are not set. Automatic where the paper's values fit badly.",
+    )
+    covariance: Any = param.Selector(
+        default="auto",
+        objects=["auto", "diagonal", "full"],
+        label="Covariance",
+        doc="Dimensions are independent within a cluster (diagonal), or correlated (full).",
+    )
+    outliers: Any = param.Selector(
+        default="auto",
+        objects=["auto", "on", "off"],
+        label="Outliers",
+        doc="Keep wild values out of the prior's scale, and their items in a background.",
     )
     copy_number: Any = param.Selector(
         default="auto",
@@ -183,21 +210,31 @@ class Settings(param.Parameterized):
         default="fast",
         objects=["fast", "published"],
         label="Algorithm",
-        doc="dpscope's sampler, or the paper's. They have one posterior for measurements, and for counts "
-        "where no extension is used and C is not reached.",
+        doc="dpscope's sampler, or the paper's with the paper's exact model. They have one posterior where no "
+        "extension is used and C is not reached.",
     )
     split_merge = param.Boolean(
         default=True, label="Split-merge moves", doc="Propose to split and merge whole clusters."
     )
     loss: Any = param.Selector(
-        default="credible",
-        objects=["credible", "pear", "vi"],
+        default="auto",
+        objects=["auto", "credible", "pear", "vi"],
         label="Point estimate",
         doc="The best expected adjusted Rand index (pear), the same without clusters that the posterior "
-        "doubts (credible), or the least expected variation of information (vi).",
+        "doubts (credible), or the least expected variation of information (vi). Default: credible, but pear "
+        "for the published algorithm.",
     )
 
     _frozen = False
+    _filled_in: tuple[str, ...] = ()
+
+    @property
+    def unset_priors(self) -> tuple[str, ...]:
+        """Those of the Gaussian model's priors that the user has not set, even if `resolved` has filled them
+        in."""
+        return tuple(
+            name for name in GAUSSIAN_PRIOR if getattr(self, name) is None or name in self._filled_in
+        )
 
     def __setattr__(self, name: str, value: Any) -> None:
         if self._frozen and not name.startswith("_"):
@@ -222,6 +259,7 @@ class Settings(param.Parameterized):
         """A writable copy with these changes, or an InputError that names the bad one."""
         values = self.as_dict()
         copy = Settings(**values)
+        copy._filled_in = tuple(name for name in self._filled_in if name not in changes)
         for name, value in changes.items():
             if name not in values:
                 raise InputError(f"There is no setting {name!r}. The settings are: {', '.join(values)}.")
@@ -238,12 +276,20 @@ class Settings(param.Parameterized):
         if model == "binomial" and not counts:
             raise InputError("The binomial model needs read counts. Use model 'gaussian' for measurements.")
         shape, rate = ALPHA_PRIORS[model]
-        return self.replace(
+        copy = self.replace(
+            **{name: getattr(self, name) or value for name, value in GAUSSIAN_PRIOR.items()},
+            loss=self.loss
+            if self.loss != "auto"
+            else "pear"
+            if self.algorithm == "published"
+            else "credible",
             model=model,
             alpha_shape=self.alpha_shape or shape,
             alpha_rate=self.alpha_rate or rate,
             iterations=self.iterations or _default_iterations(model, data),
-        ).frozen()
+        )
+        copy._filled_in = self.unset_priors
+        return copy.frozen()
 
 
 def _default_iterations(model: str, data: "Data") -> int:

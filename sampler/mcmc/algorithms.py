@@ -1,6 +1,7 @@
 """An algorithm is a list of moves, with the arrays that they work on.
 
-An iteration depends only on the labels, the positions, alpha and the sticks that the one before left.
+An iteration depends only on the labels, the positions, the hyperparameters and the sticks that the one before
+left.
 """
 
 import math
@@ -16,11 +17,12 @@ from sampler.mcmc.moves.sticks import break_sticks, redraw_stick_labels
 from sampler.mcmc.partition import Partition, close_gaps, count_backgrounds
 from sampler.models.concentration import Weights, draw_log_alpha
 from sampler.models.counts.binomial import Binomial
+from sampler.models.gaussian.hyperprior import ALPHA0, BETA0, KAPPA0
 from sampler.models.gaussian.normal import draw_latent_points
 from sampler.models.gaussian.student import Student
 from sampler.models.likelihood import Conjugate, Likelihood
 from sampler.models.statistics import clear_row, recount
-from sampler.numerics.compiled import entry, kernel, with_methods
+from sampler.numerics.compiled import entry, inline, kernel, with_methods
 
 
 class Common(NamedTuple):
@@ -30,6 +32,9 @@ class Common(NamedTuple):
     prior: Weights
     proposals: Proposals
     log_alpha: np.ndarray  # one number
+    hyperparameters: np.ndarray  # the Gaussian model's kappa0, alpha0 and beta0
+    first_hyperparameters: np.ndarray  # as the settings have them
+    learnt: np.ndarray  # whether each of those is sampled
     log_new_cluster: np.ndarray  # scratch: log alpha for each K below the cap
 
 
@@ -54,6 +59,7 @@ class Fast(NamedTuple):
         model.draw_latents(partition.labels, top, rng)
         close_gaps(partition, model.conjugate().stats, top)
         split_merge(model.conjugate(), partition, log_new_cluster, self.common.proposals, rng)
+        model.learn_prior(partition.sizes, partition.clusters[0], rng)
         _draw_positions(model.conjugate(), partition, partition.clusters[0], rng)
 
     def log_alpha(self, rng: Generator) -> float:
@@ -171,3 +177,11 @@ def sample(
         trace[draw].log_alpha = algorithm.log_alpha(rng)
         trace[draw].log_posterior = log_posterior
         trace[draw].entropy = entropy
+        trace[draw].kappa0 = _if_learnt(algorithm.common, KAPPA0)
+        trace[draw].alpha0 = _if_learnt(algorithm.common, ALPHA0)
+        trace[draw].beta0_scale = _if_learnt(algorithm.common, BETA0)
+
+
+@inline
+def _if_learnt(common: Common, which: int) -> float:
+    return common.hyperparameters[which] if common.learnt[which] else np.nan

@@ -8,7 +8,8 @@ from scipy.cluster.vq import vq
 
 from sampler.mcmc.algorithms import Algorithm, StickBreaking, sample
 from sampler.mcmc.draws import TRACE, Draws
-from sampler.mcmc.state import State, first_state, with_backgrounds
+from sampler.mcmc.state import State, first_state, suited_to_learning, with_backgrounds
+from sampler.models.gaussian.model import GaussianModel
 from sampler.models.model import Model, Quantity
 from sampler.settings import Settings
 
@@ -71,8 +72,17 @@ class Chain:
         rng, state = np.random.default_rng([model.settings.seed, number, self.iteration, 1]), self.state
         if self.iteration == 0 and model.quantity is Quantity.CELL_FRACTION:  # The purity may be another.
             state = first_state(model, rng)
+        if isinstance(model, GaussianModel) and model.learnt and np.isnan(state.hyperparameters).all():
+            state = suited_to_learning(model, rng)
+        fresh = model.positions_at(state.positions[:, 0])
+        if fresh.shape != state.positions.shape:  # Clusters have gained or lost their correlations.
+            state = replace(state, positions=fresh)
         state = with_backgrounds(state, model, rng)
-        return self if state is self.state else replace(self, state=state)
+        if state is self.state:
+            return self
+        return replace(
+            self, state=state, draws=Draws.empty(self.start, 1, len(state.labels), fresh.shape[1:])
+        )
 
     def advanced(self, algorithm: Algorithm, thin: int | None, most: int) -> "Chain":
         """Run up to `most` iterations, stopping early wherever the rule for recording changes."""
@@ -126,6 +136,11 @@ def _load(state: State, algorithm: Algorithm) -> bool:
     partition.sizes[:] = np.pad(state.sizes, (0, len(partition.sizes) - clusters))
     algorithm.conjugate().positions[:clusters, :, : state.positions.shape[2]] = state.positions
     algorithm.common.log_alpha[0] = state.log_alpha
+    common = algorithm.common
+    np.copyto(common.hyperparameters, common.first_hyperparameters)
+    np.copyto(
+        common.hyperparameters, state.hyperparameters, where=common.learnt & ~np.isnan(state.hyperparameters)
+    )
     return bool(held)
 
 
@@ -138,4 +153,5 @@ def _unload(algorithm: Algorithm, samples: int) -> State:
         sticks=common.partition.sticks[:clusters].copy() if breaking else np.arange(clusters),
         stick_weights=algorithm.stick_weights.copy() if isinstance(algorithm, StickBreaking) else np.empty(0),
         log_alpha=float(common.log_alpha[0]),
+        hyperparameters=np.where(common.learnt, common.hyperparameters, np.nan),
     )

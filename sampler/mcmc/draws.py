@@ -6,10 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from sampler.settings import GAUSSIAN_PRIOR
+
 TRACE = np.dtype(
     [("iteration", np.int64), ("clusters", np.int64)]
-    + [(name, np.float64) for name in ("alpha", "log_alpha", "log_posterior", "entropy")]
+    + [(name, np.float64) for name in ("alpha", "log_alpha", "log_posterior", "entropy", *GAUSSIAN_PRIOR)]
 )
+"""A prior that is not learnt is recorded as NaN."""
 
 
 class _Room:

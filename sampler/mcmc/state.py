@@ -1,6 +1,6 @@
 """One chain's position in the space of partitions, and where it starts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -8,9 +8,11 @@ from scipy.cluster.vq import vq
 from scipy.spatial.distance import pdist, squareform
 
 from sampler.models.backgrounds import FIRST_BACKGROUND
+from sampler.models.gaussian.model import GaussianModel
 from sampler.models.model import Model
 
 STRAYS_A_CLUSTER = 25
+WILD_UNITS = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class State:
     sticks: np.ndarray  # K; used by stick-breaking alone, like the weights
     stick_weights: np.ndarray  # C, in the order of the sticks
     log_alpha: float = 0.0
+    hyperparameters: np.ndarray = field(default_factory=lambda: np.full(3, np.nan))
+    """kappa0, alpha0 and beta0 where they have been learnt, and otherwise NaN."""
 
     @property
     def clusters(self) -> int:
@@ -52,6 +56,28 @@ def first_state(model: Model, rng: Generator) -> State:
     clusters = max(1, min(int(0.8 * model.settings.max_clusters), len(model.data.ids) // 2))
     labels, centres = overcluster(model.points(), clusters, rng)
     return State(labels, model.positions_at(centres), np.arange(len(centres)), np.empty(0))
+
+
+def suited_to_learning(model: GaussianModel, rng: Generator) -> State:
+    """A start with few clusters, and with priors that suit them by the method of moments.
+
+    In many dimensions, priors that suit a cluster for every item hold a chain in that state for good.
+    """
+    points = model.points()
+    weights = 1 / (1 + np.nan_to_num(model.variances, nan=np.inf)) * (abs(points) < WILD_UNITS)
+    labels, centres = overcluster(points, min(1 + len(points) // 6, 20, model.settings.max_clusters), rng)
+    squares = np.sum(weights * (points - centres[labels]) ** 2) / weights.sum()
+    within = max(squares * len(points) / max(len(points) - len(centres), 1), 1e-4)
+    kappa0, alpha0 = within / max(1 - within, 0.01), 10.0
+    positions = model.positions_at(centres, within)
+    return State(
+        labels,
+        positions,
+        np.arange(len(centres)),
+        np.empty(0),
+        0.0,
+        np.array([kappa0, alpha0, alpha0 * within]).clip(1e-4, 1e3),
+    )
 
 
 def with_backgrounds(state: State, model: Model, rng: Generator) -> State:

@@ -9,6 +9,8 @@ from sampler.models.concentration import Concentration
 from sampler.models.counts.binomial import Binomial
 from sampler.models.counts.model import CountsModel
 from sampler.models.counts.tabulated import Tabulated
+from sampler.models.gaussian.correlated import Correlated
+from sampler.models.gaussian.hyperprior import Hyperprior
 from sampler.models.gaussian.model import GaussianModel
 from sampler.models.gaussian.noisy import Noisy
 from sampler.models.gaussian.normal import Normal
@@ -22,17 +24,21 @@ def workspace(model: Model) -> Algorithm:
     settings, items = model.settings, len(model.data.ids)
     slots = settings.max_clusters
     log_scales = model.tables().log_scales if isinstance(model, CountsModel) and model.on_grid else 0.0
+    hyperprior = model.hyperprior() if isinstance(model, GaussianModel) else Hyperprior.of((1, 1, 1))
     common = Common(
         partition=Partition.empty(items, slots, Backgrounds.of(model.backgrounds(), log_scales)),
         prior=Concentration(items, settings.alpha_shape, settings.alpha_rate, slots).weights,
         proposals=proposals(model),
         log_alpha=np.zeros(1),
+        hyperparameters=hyperprior.values,
+        first_hyperparameters=hyperprior.values.copy(),
+        learnt=hyperprior.directions.any(axis=0),
         log_new_cluster=np.full(slots + 1, -np.inf),
     )
     if isinstance(model, CountsModel):
         return _for_counts(model, common)
     assert isinstance(model, GaussianModel)
-    return _for_measurements(model, common)
+    return _for_measurements(model, hyperprior, common)
 
 
 def proposals(model: Model) -> Proposals:
@@ -60,10 +66,11 @@ def _for_counts(model: CountsModel, common: Common) -> Algorithm:
     return StickBreaking(binomial, common, aligned(slots, fill=-np.inf), np.zeros(slots))
 
 
-def _for_measurements(model: GaussianModel, common: Common) -> Algorithm:
+def _for_measurements(model: GaussianModel, prior: Hyperprior, common: Common) -> Algorithm:
     settings = model.settings
-    prior = settings.kappa0, settings.alpha0, settings.beta0_scale
-    latent = Normal.build(model.values, model.variances, settings.max_clusters, *prior)
+    if model.selection.correlated:
+        return Fast(Correlated.build(model.values, model.variances, settings.max_clusters, prior), common)
+    latent = Normal.build(model.values, model.variances, settings.max_clusters, prior)
     if settings.algorithm == "fast":
         return Fast(Noisy.build(latent), common)
     return LatentGibbs(Student.build(latent), common)

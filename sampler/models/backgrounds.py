@@ -19,6 +19,7 @@ class Background(IntEnum):
     TAIL = FIRST_BACKGROUND
     GERMLINE = FIRST_BACKGROUND + 1
     NOISE = FIRST_BACKGROUND + 2
+    OUTLIER = FIRST_BACKGROUND + 3
 
     @property
     def setting(self) -> str:
@@ -26,10 +27,11 @@ class Background(IntEnum):
 
     @property
     def title(self) -> str:
-        return _TITLES[self]
+        return "neutral tail" if self is Background.TAIL else self.name.lower()
 
 
-_TITLES = {Background.TAIL: "neutral tail", Background.GERMLINE: "germline", Background.NOISE: "noise"}
+OF_COUNTS = (Background.TAIL, Background.GERMLINE, Background.NOISE)
+"""Each of these has a setting of its name."""
 
 
 def with_one_background(labels: np.ndarray) -> tuple[np.ndarray, int]:

@@ -39,6 +39,9 @@ class Likelihood(Scorer, Protocol):
     def draw_latents(self, labels: np.ndarray, top: int, rng: Generator) -> None:
         """Draw what `score` integrated out, and bring the statistics up to date with it."""
 
+    def learn_prior(self, sizes: np.ndarray, clusters: int, rng: Generator) -> None:
+        """Update any hyperparameters, given the statistics."""
+
     def conjugate(self) -> "Conjugate":
         """The model of the items given their latent variables."""
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from sampler.data import Data
-from sampler.models.backgrounds import BackgroundTable
+from sampler.models.backgrounds import Background, BackgroundTable
 from sampler.settings import Settings
 
 
@@ -36,6 +36,7 @@ class Selection:
     """The values that those settings had."""
     pending: bool = False
     """Pilot chains have yet to decide part of it. It is good enough to draw the data, but not to sample."""
+    backgrounds: tuple[Background, ...] = ()
 
     @classmethod
     def settings_of(cls, settings: Settings) -> tuple[Any, ...]:
@@ -91,6 +92,15 @@ class Model(ABC):
     @abstractmethod
     def predicted(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The N x M means and standard deviations of `data.values`, given each item's cluster's position."""
+
+    @property
+    def learnt(self) -> tuple[str, ...]:
+        """The names of the priors that the chains sample."""
+        return ()
+
+    def correlations(self, positions: np.ndarray) -> np.ndarray | None:
+        """... x M x M correlations within clusters, or None if the dimensions are independent."""
+        return None
 
     def backgrounds(self) -> BackgroundTable:
         return BackgroundTable.empty(len(self.data.ids))

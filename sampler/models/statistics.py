@@ -62,6 +62,9 @@ class FullyConjugate:
     def draw_latents(self, labels: np.ndarray, top: int, rng: Generator) -> None:
         """There are none, unless a model says otherwise."""
 
+    def learn_prior(self, sizes: np.ndarray, clusters: int, rng: Generator) -> None:
+        """The prior on positions is fixed."""
+
     def conjugate(self: Any) -> Conjugate:
         return self
 

@@ -140,6 +140,12 @@ class Run:
                 model = self._model.with_settings(model.settings)
             old, new = self._model.settings.as_dict(), model.settings.as_dict()
             changed = {name: value for name, value in new.items() if value != old[name]}
+            # Setting a prior that was being learnt changes the posterior, even if it is set to the default.
+            changed |= {
+                name: new[name]
+                for name in sorted({*model.learnt} ^ {*self._model.learnt})
+                if model.selection is self._model.selection
+            }
             self._asked = asked
             if changed.keys() & RESTARTING:
                 self._begin(model)

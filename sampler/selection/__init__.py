@@ -10,15 +10,16 @@ from sampler.data import Counts, Data
 from sampler.errors import InputError
 from sampler.models.counts.model import CountsModel
 from sampler.models.counts.selection import CountsSelection
-from sampler.models.gaussian.model import GaussianModel, GaussianSelection
+from sampler.models.gaussian.model import GaussianModel
+from sampler.models.gaussian.selection import GaussianSelection
 from sampler.models.model import Model, Selection
-from sampler.selection import counts, evidence, gaussian
+from sampler.selection import counts, evidence, gaussian, prediction
 from sampler.selection.pilot import Progress
 from sampler.settings import Settings
 
 MAX_KEPT_BYTES = 4 * 10**9
 
-_SETTLED: WeakKeyDictionary[Data, dict[tuple[Any, ...], CountsSelection]] = WeakKeyDictionary()
+_SETTLED: WeakKeyDictionary[Data, dict[tuple[Any, ...], Any]] = WeakKeyDictionary()
 """Spares the fits of a sweep the same pilots. Neither data nor a selection can change, so none goes stale."""
 
 
@@ -28,7 +29,7 @@ def propose(data: Data, asked: Settings, held: Selection | None = None) -> Model
     _check_thinning(data, settings)
     if settings.model == "gaussian":
         if not (isinstance(held, GaussianSelection) and held.made_under == held.settings_of(settings)):
-            held = gaussian.select(data, settings)
+            held = gaussian.propose(data, settings)
         return GaussianModel(data, settings, held)
     assert isinstance(data, Counts)
     if not (isinstance(held, CountsSelection) and held.made_under == held.settings_of(settings)):
@@ -40,11 +41,11 @@ def settle(model: Model, progress: Progress = lambda share: None) -> Model:
     """The model to sample. `progress` is told the share done, and stops the work by raising an exception."""
     if not model.selection.pending:
         return model
-    assert isinstance(model, CountsModel)
     known, key = _SETTLED.setdefault(model.data, {}), model.selection.made_under
     if key not in known:
-        known[key] = evidence.select(model, progress)
-    return CountsModel(model.data, model.settings, known[key])
+        select: Any = evidence.select if isinstance(model, CountsModel) else prediction.select
+        known[key] = select(model, progress)
+    return type(model)(model.data, model.settings, known[key])
 
 
 def select(data: Data, asked: Settings) -> Model:

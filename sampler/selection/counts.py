@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sampler.data import Counts
-from sampler.models.backgrounds import Background
+from sampler.models.backgrounds import OF_COUNTS, Background
 from sampler.models.counts.selection import CountsSelection
 from sampler.models.counts.tables import PositionPrior
 from sampler.selection import calling
@@ -31,8 +31,8 @@ def propose(data: Counts, settings: Settings) -> CountsSelection:
         calling.lists_calls_alone(data) if settings.uncalled == "auto" else settings.uncalled == "censored"
     )
     censored = wanted and not data.depth.all()
-    backgrounds = tuple(kind for kind in Background if getattr(settings, kind.setting) == "on")
-    undecided = [settings.overdispersion, *(getattr(settings, kind.setting) for kind in Background)]
+    backgrounds = tuple(kind for kind in OF_COUNTS if getattr(settings, kind.setting) == "on")
+    undecided = [settings.overdispersion, *(getattr(settings, kind.setting) for kind in OF_COUNTS)]
     if fractions:
         undecided += [settings.purity_check, settings.multiplicity]
     multiplicity = "clonal" if settings.multiplicity == "auto" else settings.multiplicity

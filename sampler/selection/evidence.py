@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sampler.data import Counts
-from sampler.models.backgrounds import Background
+from sampler.models.backgrounds import OF_COUNTS, Background
 from sampler.models.counts.genotypes import CLONAL
 from sampler.models.counts.model import CountsModel
 from sampler.models.counts.selection import CountsSelection
@@ -109,9 +109,9 @@ class _Search:
             Background.GERMLINE: used is not None and (position * used).min() < NEARLY_PURE,
             Background.NOISE: self.data.shape[1] > 1,
         }
-        asked = {kind: getattr(self.settings, kind.setting) for kind in Background}
+        asked = {kind: getattr(self.settings, kind.setting) for kind in OF_COUNTS}
         kinds = tuple(
-            kind for kind in Background if asked[kind] == "on" or (asked[kind] == "auto" and possible[kind])
+            kind for kind in OF_COUNTS if asked[kind] == "on" or (asked[kind] == "auto" and possible[kind])
         )
         if kinds:
             limits = TAIL_LIMIT * position

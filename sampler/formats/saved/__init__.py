@@ -109,6 +109,7 @@ def _snapshot(record: dict[str, Any]) -> Snapshot:
     if record["format_version"] == 1:
         record = version_1.upgrade(record)
     settings, asked = (Settings().replace(**record[name]) for name in ("settings", "asked"))
+    settings = settings.replace(**dict.fromkeys(asked.unset_priors))
     data = saved_data.from_record(record["data"])
     selection = saved_selection.from_record(record["selection"], data, settings.resolved(data))
     model = propose(data, settings, selection)

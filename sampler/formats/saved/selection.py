@@ -12,9 +12,9 @@ import numpy as np
 
 from sampler.data import MAX_DEPTH, Counts, Data
 from sampler.formats.saved.checks import require
-from sampler.models.backgrounds import Background
+from sampler.models.backgrounds import OF_COUNTS, Background
 from sampler.models.counts.selection import CountsSelection
-from sampler.models.gaussian.model import GaussianSelection
+from sampler.models.gaussian.selection import GaussianSelection
 from sampler.models.model import Selection
 from sampler.settings import Settings
 
@@ -30,7 +30,7 @@ def from_record(record: dict[str, Any], data: Data, settings: Settings) -> Selec
     kind = GaussianSelection if settings.model == "gaussian" else CountsSelection
     selection = kind(made_under=kind.settings_of(settings), **_typed_fields(kind, record))
     if isinstance(selection, GaussianSelection):
-        _check_gaussian(selection, data)
+        _check_gaussian(selection, data, settings)
     else:
         assert isinstance(selection, CountsSelection) and isinstance(data, Counts)
         _check_counts(selection, data, settings)
@@ -67,10 +67,16 @@ def _typed_fields(kind: type, record: dict[str, Any]) -> dict[str, Any]:
     return {name: _typed(annotations[name], value) for name, value in record.items()}
 
 
-def _check_gaussian(selection: GaussianSelection, data: Data) -> None:
+def _check_gaussian(selection: GaussianSelection, data: Data, settings: Settings) -> None:
     scales = np.array([selection.origin, selection.unit])
     require(scales.shape == (2, len(data.samples)) and np.isfinite(scales).all() and scales[1].min() > 0)
-    require(not selection.pending)
+    require(selection.backgrounds in ((), (Background.OUTLIER,)))
+    if settings.algorithm == "published":
+        require(
+            not (
+                selection.pending or selection.backgrounds or selection.learns_priors or selection.correlated
+            )
+        )
 
 
 def _check_counts(selection: CountsSelection, data: Counts, settings: Settings) -> None:
@@ -82,7 +88,7 @@ def _check_counts(selection: CountsSelection, data: Counts, settings: Settings) 
     require(selection.precision is None or 1 <= selection.precision <= 10**7)
     require(selection.multiplicity in {*Settings.param.multiplicity.objects} - {"auto"})
     require(1 <= threshold.reads <= MAX_DEPTH and 0 <= threshold.vaf <= 1)
-    require(len(set(selection.backgrounds)) == len(selection.backgrounds))
+    require(len(set(selection.backgrounds) & set(OF_COUNTS)) == len(selection.backgrounds))
     if selection.purity is not None:
         require(data.copy_number and is_a_fraction_for_each_sample(selection.purity))
     if selection.tail_limits or Background.TAIL in selection.backgrounds:

@@ -14,6 +14,7 @@ from sampler.formats.saved import data as saved_data
 
 LATER_EXTENSIONS_OFF = {"uncalled": "unmeasured", "tail": "off", "germline": "off", "noise": "off"}
 """The other extensions concern cell fractions alone."""
+LATER_GAUSSIAN_EXTENSIONS_OFF = {"learn_priors": "off", "covariance": "diagonal", "outliers": "off"}
 
 
 def upgrade(record: dict[str, Any]) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def upgrade(record: dict[str, Any]) -> dict[str, Any]:
     selection = _gaussian_selection(learnt) if gaussian else _counts_selection(learnt)
     if fractions:
         selection |= _for_cell_fractions(data)
-    added = {} if fractions else LATER_EXTENSIONS_OFF
+    added = {} if fractions else LATER_EXTENSIONS_OFF | (LATER_GAUSSIAN_EXTENSIONS_OFF if gaussian else {})
     return record | {
         "data": data,
         # The run keeps its length even if the default for its data is now another.

@@ -72,7 +72,8 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
             weight_backgrounds = _weigh_backgrounds(backgrounds, item, own, peak)
 
         # Most items stay, so that is tested first.
-        u = rng.random() * (total(mass) + weight_new + weight_backgrounds) - weight_own
+        partition.masses[item] = whole = total(mass) + weight_new + weight_backgrounds
+        u = rng.random() * whole - weight_own
         if u < 0:
             continue
         if u < weight_new:

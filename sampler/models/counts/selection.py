@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from sampler.models.backgrounds import Background
 from sampler.models.counts.reads import Threshold
 from sampler.models.counts.tables import PositionPrior
 from sampler.models.model import Selection
@@ -27,6 +26,5 @@ class CountsSelection(Selection):
     """What the caller seems to have asked of a mutation."""
     censored: bool = False
     """Whether a missing entry fell short of the threshold, or was not measured."""
-    backgrounds: tuple[Background, ...] = ()
     tail_limits: tuple[float, ...] = ()
     """The highest position that each sample's tail reaches."""

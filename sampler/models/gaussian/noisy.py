@@ -10,6 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from sampler.models.backgrounds import FIRST_BACKGROUND
+from sampler.models.gaussian.hyperprior import (
+    ALPHA0,
+    BETA0,
+    KAPPA0,
+    forget_constants,
+    has_changed,
+    learn_hyperparameters,
+)
 from sampler.models.gaussian.normal import MAX_RHO2, Normal, draw_latent_points
 from sampler.numerics.compiled import inline, kernel, signed, unsigned, with_methods
 from sampler.numerics.lanes import (
@@ -38,6 +47,7 @@ class Noisy(NamedTuple):
     shapes: np.ndarray  # N x M: each item's proposal
     scales: np.ndarray
     log_marginals_alone: np.ndarray  # N log importance weights at the proposals' centres
+    fitted_for: np.ndarray  # the hyperparameters of the last three
     precisions: np.ndarray  # cluster x dimension: P
     sums: np.ndarray  # cluster x dimension: sum(x / v)
     tables: np.ndarray  # dimension x (m, 1 / P, rho2, P, sum) x cluster
@@ -45,31 +55,26 @@ class Noisy(NamedTuple):
     @classmethod
     def build(cls, latent: Normal) -> "Noisy":
         items, slots = len(latent.values), len(latent.positions)
-        inflation = 1 + 1 / latent.kappa0
-        shapes, scales = np.full_like(latent.values, latent.alpha0), np.full_like(latent.values, latent.beta0)
-        for _ in range(4):
-            # Match the slope of the log posterior of log rho2 at the proposal's own mode.
-            signal = inflation * scales / (inflation * scales + shapes * latent.variances)
-            shapes = latent.alpha0 + signal / 2
-            scales = latent.beta0 + (signal * latent.values) ** 2 / (2 * inflation)
         return cls(
             latent=latent,
-            shapes=shapes,
-            scales=scales,
-            log_marginals_alone=np.full(items, np.nan),
+            shapes=aligned(items, latent.samples),
+            scales=aligned(items, latent.samples),
+            log_marginals_alone=np.zeros(items),
+            fitted_for=np.zeros(3),
             precisions=aligned(slots, latent.samples),
             sums=aligned(slots, latent.samples),
             tables=aligned(latent.samples, 5, slots, fill=1.0),
         )
 
     def prepare(self, labels: np.ndarray, clusters: int) -> None:
-        if math.isnan(self.log_marginals_alone[0]):
-            for item in range(len(labels)):
-                self.log_marginals_alone[item] = _log_weight(self, item, -1)
+        if has_changed(self.latent.prior, self.fitted_for):
+            forget_constants(self.latent)
+            _fit_proposals(self)
         for cluster in range(clusters):
             _reset(self, cluster)
         for item in range(len(labels)):
-            _add(self, signed(labels[item]), item)
+            if labels[item] < FIRST_BACKGROUND:
+                _add(self, signed(labels[item]), item)
         for cluster in range(clusters):
             _tabulate(self, cluster)
 
@@ -108,8 +113,9 @@ class Noisy(NamedTuple):
         return _log_weight(self, item, cluster) - self.log_marginals_alone[item]
 
     def move(self, item: int, old: int, new: int) -> None:
-        _shift(self, item, old, new, old & -WIDTH)
-        if old & -WIDTH != new & -WIDTH:
+        if old < FIRST_BACKGROUND:
+            _shift(self, item, old, new, old & -WIDTH)
+        if new < FIRST_BACKGROUND and (old & -WIDTH != new & -WIDTH or old >= FIRST_BACKGROUND):
             _shift(self, item, old, new, new & -WIDTH)
 
     def draw_latents(self, labels: np.ndarray, top: int, rng: Generator) -> None:
@@ -120,8 +126,31 @@ class Noisy(NamedTuple):
                 self.latent.positions[cluster, 0, j] = self.tables[j, MEAN, cluster] + deviation
         draw_latent_points(self.latent, labels, top, rng)
 
+    def learn_prior(self, sizes: np.ndarray, clusters: int, rng: Generator) -> None:
+        learn_hyperparameters(self.latent, sizes, clusters, rng)
+
     def conjugate(self) -> Normal:
         return self.latent
+
+
+@kernel
+def _fit_proposals(model: Noisy) -> None:
+    """Match the slope of the log posterior of log rho2 at the proposal's own mode."""
+    latent = model.latent
+    inflation = 1 + 1 / latent.prior.values[KAPPA0]
+    for item in range(len(latent.values)):
+        for j in range(0, latent.width, WIDTH):
+            shape, scale = broadcast(latent.prior.values[ALPHA0]), broadcast(latent.prior.values[BETA0])
+            for _ in range(4):
+                signal = inflation * scale / (inflation * scale + shape * load(latent.variances, (item, j)))
+                shrunk = signal * load(latent.values, (item, j))
+                shape, scale = (
+                    latent.prior.values[ALPHA0] + signal / 2.0,
+                    latent.prior.values[BETA0] + shrunk * shrunk / (2 * inflation),
+                )
+            store(model.shapes, (item, j), shape)
+            store(model.scales, (item, j), scale)
+        model.log_marginals_alone[item] = _log_weight(model, item, -1)
 
 
 @inline
@@ -130,7 +159,7 @@ def _reset(model: Noisy, cluster: int) -> None:
         store(
             model.precisions,
             (cluster, j),
-            model.latent.kappa0 / load(model.latent.positions, (cluster, 1, j)),
+            model.latent.prior.values[KAPPA0] / load(model.latent.positions, (cluster, 1, j)),
         )
         store(model.sums, (cluster, j), broadcast(0.0))
 
@@ -181,14 +210,18 @@ def _shift(model: Noisy, item: int, old: int, new: int, first: int) -> None:
 def _log_weight(model: Noisy, item: int, cluster: int) -> float:
     """log(prior x likelihood / proposal) of a lone item at a cluster's rho2. -1 stands for the mode."""
     latent = model.latent
-    prior = latent.alpha0 * math.log(latent.beta0) - math.lgamma(latent.alpha0)
+    prior = latent.prior.values[ALPHA0] * math.log(latent.prior.values[BETA0]) - math.lgamma(
+        latent.prior.values[ALPHA0]
+    )
     result = broadcast(0.0)
     for j in range(0, latent.width, WIDTH):
         shape, scale = load(model.shapes, (item, j)), load(model.scales, (item, j))
         rho2 = scale / shape if cluster < 0 else load(latent.positions, (cluster, 1, j))
         x = load(latent.values, (item, j))
-        v = rho2 * (1 + 1 / latent.kappa0) + load(latent.variances, (item, j))
+        v = rho2 * (1 + 1 / latent.prior.values[KAPPA0]) + load(latent.variances, (item, j))
         odds = prior - shape * log(scale) + log_gamma(shape)
-        odds += (shape - latent.alpha0) * log(rho2) + (scale - latent.beta0) / rho2
+        odds += (shape - latent.prior.values[ALPHA0]) * log(rho2) + (
+            scale - latent.prior.values[BETA0]
+        ) / rho2
         result += if_less(count_from(j), latent.samples, odds - 0.5 * (x * x / v + log(v)), 0.0)
     return total(result)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import gammaln
 
+from sampler.models.backgrounds import FIRST_BACKGROUND
+from sampler.models.gaussian.hyperprior import ALPHA0, BETA0, KAPPA0, Hyperprior
 from sampler.models.statistics import SPARE_ROWS, ExponentialFamily, recount
 from sampler.numerics.compiled import inline, kernel, with_methods
 from sampler.numerics.lanes import (
@@ -40,12 +41,10 @@ class _Arrays(NamedTuple):
 
     samples: int
     width: int
-    kappa0: float
-    alpha0: float
-    beta0: float
+    prior: Hyperprior
     values: np.ndarray  # x_ij ~ N(z_ij, variances_ij)
     variances: np.ndarray
-    constants: np.ndarray  # the part of the log marginal that depends on the size alone
+    constants: np.ndarray  # the part of the log marginal that depends on the size alone, or NaN until needed
     features: np.ndarray
     stats: np.ndarray
     estimates: np.ndarray
@@ -55,30 +54,19 @@ class _Arrays(NamedTuple):
 @with_methods
 class Normal(_Arrays, ExponentialFamily):
     @classmethod
-    def build(
-        cls, values: np.ndarray, variances: np.ndarray, slots: int, kappa0: float, alpha0: float, beta0: float
-    ) -> "Normal":
+    def build(cls, values: np.ndarray, variances: np.ndarray, slots: int, prior: Hyperprior) -> "Normal":
         items, samples = values.shape
         width = padded(samples)
         observed, noise = aligned(items, samples), aligned(items, samples)
         observed[:, :samples] = np.nan_to_num(values)
         noise[:, :samples] = np.fmin(variances, MISSING_VARIANCE)
-        n = np.arange(items + 2)
-        constants = (
-            gammaln(alpha0 + n / 2)
-            - gammaln(alpha0)
-            + np.log(kappa0 / (kappa0 + n)) / 2
-            - n / 2 * (LOG_2PI + np.log(beta0))
-        )
         return cls(
             samples=samples,
             width=width,
-            kappa0=float(kappa0),
-            alpha0=float(alpha0),
-            beta0=float(beta0),
+            prior=prior,
             values=observed,
             variances=noise,
-            constants=samples * constants,
+            constants=np.full(items + 2, np.nan),
             features=aligned(items, 2 * width),
             stats=aligned(slots + SPARE_ROWS, 2 * width),
             estimates=aligned(2, 2 * width),
@@ -89,13 +77,13 @@ class Normal(_Arrays, ExponentialFamily):
         """constants[n] - alpha_n sum_j log(beta_nj / beta0)."""
         result = broadcast(0.0)
         for j in range(0, self.width, WIDTH):
-            result += log(posterior(self, row, size, j)[1] / self.beta0)
-        return self.constants[size] - (self.alpha0 + size / 2) * total(result)
+            result += log(posterior(self, row, size, j)[1] / self.prior.values[BETA0])
+        return constant(self, size) - (self.prior.values[ALPHA0] + size / 2) * total(result)
 
     def estimate_position(self, row: int, size: int, side: int) -> float:
         """A normal with the centre and scale of the predictive t distribution."""
-        kappa = self.kappa0 + size
-        shape = (self.alpha0 + size / 2) * kappa / (kappa + 1)
+        kappa = self.prior.values[KAPPA0] + size
+        shape = (self.prior.values[ALPHA0] + size / 2) * kappa / (kappa + 1)
         common = broadcast(0.0)
         for j in range(0, self.width, WIDTH):
             mean, beta = posterior(self, row, size, j)
@@ -113,17 +101,39 @@ class Normal(_Arrays, ExponentialFamily):
             store(positions, (cluster, 0, j), mean)
             store(positions, (cluster, 1, j), beta)
         for j in range(self.samples):
-            rho2 = min(positions[cluster, 1, j] / rng.standard_gamma(self.alpha0 + size / 2), MAX_RHO2)
-            positions[cluster, 0, j] += math.sqrt(rho2 / (self.kappa0 + size)) * rng.standard_normal()
+            rho2 = min(
+                positions[cluster, 1, j] / rng.standard_gamma(self.prior.values[ALPHA0] + size / 2), MAX_RHO2
+            )
+            positions[cluster, 0, j] += (
+                math.sqrt(rho2 / (self.prior.values[KAPPA0] + size)) * rng.standard_normal()
+            )
             positions[cluster, 1, j] = rho2
+
+
+@inline
+def constant(model: Normal, size: int) -> float:
+    if math.isnan(model.constants[size]):
+        _work_out_constant(model.constants, size, model.samples, model.prior.values)
+    return model.constants[size]
+
+
+@kernel
+def _work_out_constant(constants: np.ndarray, size: int, samples: int, prior: np.ndarray) -> None:
+    each = math.lgamma(prior[ALPHA0] + size / 2) - math.lgamma(prior[ALPHA0])
+    each += math.log(prior[KAPPA0] / (prior[KAPPA0] + size)) / 2 - size / 2 * (
+        LOG_2PI + math.log(prior[BETA0])
+    )
+    constants[size] = samples * each
 
 
 @inline
 def posterior(model: Normal, row: int, size: int, j: int) -> tuple[Lanes, Lanes]:
     """The mean and beta_n of eight dimensions."""
     sums = load(model.stats, (row, j))
-    mean = sums * (1 / (model.kappa0 + size))
-    return mean, model.beta0 + 0.5 * maximum(load(model.stats, (row, model.width + j)) - sums * mean, 0.0)
+    mean = sums * (1 / (model.prior.values[KAPPA0] + size))
+    return mean, model.prior.values[BETA0] + 0.5 * maximum(
+        load(model.stats, (row, model.width + j)) - sums * mean, 0.0
+    )
 
 
 @kernel
@@ -135,6 +145,8 @@ def draw_latent_points(model: Normal, labels: np.ndarray, top: int, rng: Generat
             features[item, j] = rng.standard_normal()
     for item in range(len(labels)):
         cluster = labels[item]
+        if cluster >= FIRST_BACKGROUND:
+            continue
         for j in range(0, model.width, WIDTH):
             x, sigma2 = load(model.values, (item, j)), load(model.variances, (item, j))
             mu, rho2 = load(model.positions, (cluster, 0, j)), load(model.positions, (cluster, 1, j))

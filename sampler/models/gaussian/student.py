@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from sampler.models.gaussian.normal import Normal, posterior
+from sampler.models.gaussian.hyperprior import ALPHA0, BETA0, KAPPA0
+from sampler.models.gaussian.normal import Normal, constant, posterior
 from sampler.models.statistics import (
     clear_row,
 )
@@ -41,7 +42,7 @@ class Student(NamedTuple):
         """
         latent, lanes = self.latent, count_from(first)
         sign, sizes = if_equal(lanes, own, -1.0, 1.0), load(self.sizes, first)
-        kappa = latent.kappa0 + sizes
+        kappa = latent.prior.values[KAPPA0] + sizes
         gain = 0.5 * sign * kappa / (kappa + sign)
         logs = broadcast(0.0)
         for start in range(0, latent.samples, 8):
@@ -51,7 +52,7 @@ class Student(NamedTuple):
                 product *= 1.0 + gain * d * d * load(self.tables, (j, 1, first))
             logs += log(product)
         height = if_equal(lanes, own, load(self.heights, (1, first)), load(self.heights, (0, first)))
-        return height - (sign * (latent.alpha0 + 0.5 * sizes) + 0.5) * logs, broadcast(1.0)
+        return height - (sign * (latent.prior.values[ALPHA0] + 0.5 * sizes) + 0.5) * logs, broadcast(1.0)
 
     def log_marginal_alone(self, item: int) -> float:
         spare = len(self.latent.stats) - 1
@@ -81,9 +82,9 @@ def _tabulate(model: Student, cluster: int) -> None:
         mean, beta = posterior(latent, cluster, size, j)
         store(model.scratch, (0, j), mean)
         store(model.scratch, (1, j), 1.0 / beta)
-        logs += log(beta / latent.beta0)
+        logs += log(beta / latent.prior.values[BETA0])
     for j in range(latent.samples):
         model.tables[j, 0, cluster], model.tables[j, 1, cluster] = model.scratch[0, j], model.scratch[1, j]
     for member in range(2):
         n = max(size - member, 0)
-        model.heights[member, cluster] = latent.constants[n + 1] - latent.constants[n] - total(logs) / 2
+        model.heights[member, cluster] = constant(latent, n + 1) - constant(latent, n) - total(logs) / 2
