@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from sampler.annotations import Drivers, checked_annotations, checked_drivers
 from sampler.errors import InputError
 
 MAX_DEPTH = 10**9
@@ -63,6 +64,20 @@ class Data:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.ids), len(self.samples)
+
+    @property
+    def annotations(self) -> pd.DataFrame:
+        """The input's other columns about the items, as text, indexed as `roster`. A missing entry is ""."""
+        return self._annotations.frame()
+
+    @property
+    def drivers(self) -> pd.Series:
+        """The label to show for each driver, such as "TP53 R175H", indexed by some of `ids`."""
+        return self._drivers.frame()["driver"]
+
+    def _annotate(self, annotations: pd.DataFrame | None, drivers: Drivers) -> None:
+        self._annotations = checked_annotations(annotations, self.roster.index)
+        self._drivers = checked_drivers(drivers, self.ids)
 
     def __repr__(self) -> str:
         return "{}({:,} items x {:,} samples)".format(type(self).__name__, *self.shape)
@@ -130,9 +145,12 @@ class Counts(Data):
         sources: Sequence[str] = ("alt", "depth"),
         roster: pd.Series | None = None,
         notes: Sequence[str] = (),
+        annotations: pd.DataFrame | None = None,
+        drivers: Drivers = None,
     ) -> None:
         self.notes = tuple(notes)
         alt, depth = self._take_tables(alt, depth, sources, roster)
+        self._annotate(annotations, drivers)
         for reads, source in zip((alt, depth), sources, strict=True):
             self._refuse(reads < 0, source, reads, "is negative. Give a number of reads, or leave it empty.")
             self._refuse(reads > MAX_DEPTH, source, reads, f"is above the limit of {MAX_DEPTH:,} reads.")
@@ -228,9 +246,12 @@ class Measurements(Data):
         sources: Sequence[str] = ("values", "variances"),
         roster: pd.Series | None = None,
         notes: Sequence[str] = (),
+        annotations: pd.DataFrame | None = None,
+        drivers: Drivers = None,
     ) -> None:
         self.notes = tuple(notes)
         values, variances = self._take_tables(values, variances, sources, roster)
+        self._annotate(annotations, drivers)
         self._refuse(np.isinf(values), sources[0], values, "is not finite. Leave a missing value empty.")
         self._refuse(variances < 0, sources[1], variances, "is negative. Give 0 for an exact value, or more.")
         self._refuse(

@@ -11,7 +11,7 @@ from dashboard.app.session import Source
 from dashboard.components.theme import markup, text
 from dashboard.export import scripts
 from sampler.formats import results, saved
-from sampler.formats.write import exports
+from sampler.formats.write import exports, rounding
 from sampler.formats.write.tsv import to_tsv
 from sampler.result import Result
 from sampler.settings import Settings
@@ -36,8 +36,8 @@ def _everything(result: Result) -> bytes:
 
 
 DOWNLOADS: dict[str, tuple[str, Callable[[Result], str | bytes]]] = {
-    "Assignments": ("assignments.tsv", lambda result: to_tsv(result.assignments)),
-    "Clusters": ("clusters.tsv", lambda result: to_tsv(result.clusters)),
+    "Assignments": ("assignments.tsv", lambda result: to_tsv(rounding.assignments(result))),
+    "Clusters": ("clusters.tsv", lambda result: to_tsv(rounding.clusters(result))),
     "Report": (results.REPORT, _report),
     "Saved run": (results.SAVED_RUN, lambda result: saved.to_bytes(result.snapshot)),
     "Everything": ("dpscope-results.zip", _everything),

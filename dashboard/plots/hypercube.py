@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 5_000
 BINS = 48
+MOST_LABELS = 50
+"""More drivers than this are marked but not named, since the names would hide the items."""
 
 
 class Hypercube:
@@ -23,6 +25,7 @@ class Hypercube:
         self._image = style.source("image", "x", "y", "dw", "dh")
         self._bars = style.source("left", "right", "bottom", "top", "shade", "count")
         self._centres = style.source("x", "y", "size", "ring")
+        self._drivers = style.source("x", "y", "text", "angle", "align")
         self._raster: Raster | None = None
         self._rastered: np.ndarray | None = None
 
@@ -34,6 +37,17 @@ class Hypercube:
         plot.scatter(source=self._centres, size="ring", fill_color=None, line_color="#16202b", line_width=2.5)
         centres = plot.scatter(
             source=self._centres, size="ring", fill_alpha=0, line_color="#fff", line_width=1
+        )
+        plot.scatter(source=self._drivers, marker="diamond", size=13, fill_color=None, line_color=style.INK)
+        plot.text(
+            source=self._drivers,
+            name="drivers",
+            angle="angle",
+            text_align={"field": "align"},
+            y_offset=-8,
+            text_font_size="11px",
+            text_color="#16202b",
+            background_fill_color="#ffffffc0",
         )
         style.add_selection(
             plot,
@@ -62,6 +76,20 @@ class Hypercube:
         few = len(x) < 300
         size = scale * (8 if few else 4) * (1.3 if labels else 1)
         self._dots.glyph.update(size=size, fill_alpha=0.9 if few else 0.7)
+
+    def label_drivers(self, drivers: dict[int, str]) -> None:
+        """Mark the items at these indices. Under a histogram they stand on the axis, with upright labels."""
+        plane, items = self.plane, np.array(list(drivers), int)
+        x = plane.x[items]
+        # A label runs towards the middle, so that it stays in the plot.
+        leftwards = (x > np.mean(plane.x_extent)) & (plane.up is not None)
+        self._drivers.data = {
+            "x": x,
+            "y": plane.y[items] if plane.up else np.zeros(len(x)),
+            "text": list(drivers.values()) if len(x) <= MOST_LABELS else [""] * len(x),
+            "angle": np.full(len(x), 0 if plane.up else np.pi / 2),
+            "align": np.where(leftwards, "right", "left").tolist(),
+        }
 
     def fit(self) -> None:
         """Set the axes to the items."""

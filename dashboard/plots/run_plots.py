@@ -54,9 +54,10 @@ class RunPlots:
         self._scene, self._labels = scene, labels
         plane = Plane(scene.values, scene.variances, *axes)
         for plot in (self.hypercube, self.arrows):
-            plot.show(plane, scene.names, labels, scale)
+            plot.show(plane, scene.descriptions, labels, scale)
             if axes != self._axes:
                 plot.fit()
+        self.hypercube.label_drivers(scene.drivers)
         self._axes = axes
 
     def compose(

@@ -3,11 +3,15 @@
 import numpy as np
 
 from dashboard.plots.style import shades
-from sampler.data import Counts
+from sampler.data import Counts, Data
+from sampler.formats.layouts.annotations import most_telling_first
 from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.model import Model, Quantity
 from sampler.posterior.live import Frame, Tracker
 from sampler.posterior.projection import component_axes, sample_axes
+
+HOVER_COLUMNS, HOVER_CHARACTERS = 4, 40
+"""A MAF has a hundred columns, and some of its entries fill a page."""
 
 
 class Scene:
@@ -17,6 +21,8 @@ class Scene:
         self.data = data = model.data
         self._selection, self._as_vaf = model.selection, as_vaf
         self.tracker, self.names = Tracker(data), data.ids.to_numpy(object)
+        self.descriptions = _descriptions(data)
+        self.drivers = dict(zip(data.ids.get_indexer(data.drivers.index), data.drivers, strict=True))
         self.counts, self.quantity = isinstance(data, Counts), model.quantity
         self.values, self.variances = model.observed()
         self._slopes, self.scale = np.broadcast_to(1.0, data.shape), np.ones(data.shape[1])
@@ -48,3 +54,12 @@ class Scene:
             spreads=frame.spreads * self.scale,
             latents=frame.latents * self._slopes[frame.subset],
         )
+
+
+def _descriptions(data: Data) -> np.ndarray:
+    """Each item's hover text: its name and its first annotations."""
+    annotations, texts = data.annotations, data.ids.to_numpy(object)
+    for name in most_telling_first(annotations.columns.tolist())[:HOVER_COLUMNS]:
+        entries = annotations[name].reindex(data.ids)
+        texts = texts + np.array([entry and f" · {name}: {entry[:HOVER_CHARACTERS]}" for entry in entries], object)
+    return texts

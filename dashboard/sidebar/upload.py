@@ -179,4 +179,18 @@ def _options(
     async def apply(_: object) -> None:
         await change(**{name: widget.value or None for name, widget in widgets.items()})
 
-    return [*widgets.values(), pmui.Button(label="Apply", on_click=apply, **ROW)]
+    return [*widgets.values(), pmui.Button(label="Apply", on_click=apply, **ROW), _drivers_input(change)]
+
+
+def _drivers_input(change: Callable[..., Awaitable]) -> pmui.FileInput:
+    label = "Label drivers from a list"
+    chooser = pmui.FileInput(label=label, uploaded_label=label, variant="outlined", **ROW)
+
+    async def receive(_: object) -> None:
+        if chooser.value:
+            drivers = Upload(chooser.filename, chooser.value)
+            chooser.clear()
+            await change(drivers=drivers)
+
+    chooser.param.watch(receive, "value")
+    return chooser

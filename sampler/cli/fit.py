@@ -37,7 +37,7 @@ INTERRUPTED = 130
 @click.option(
     "--export",
     multiple=True,
-    type=click.Choice(["pyclone", "pairtree", "arviz"]),
+    type=click.Choice(["pyclone", "pairtree", "clonevol", "arviz"]),
     help="Also write the files that this tool reads. May be repeated.",
 )
 @click.option("--report", is_flag=True, help="Also write report.html, which opens offline.")

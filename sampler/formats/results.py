@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from sampler.formats import saved
-from sampler.formats.write import exports
+from sampler.formats.write import exports, rounding
 from sampler.formats.write.folder import Files, Folder, reserved, write_files
 from sampler.formats.write.tsv import to_tsv
 
@@ -38,12 +37,16 @@ MAX_PSM_ITEMS = 2_000
 
 def files(result: "Result", layouts: Iterable[str] = (), extra: Files | None = None) -> Files:
     """The tables, the saved run, the exports for these other tools, and a summary that lists them all."""
-    tables = {"assignments": result.assignments, "clusters": result.clusters, "trace": result.trace}
-    tables["fitted"] = result.fitted.apply(_four_figures)
+    tables = {
+        "assignments": rounding.assignments(result),
+        "clusters": rounding.clusters(result),
+        "trace": rounding.trace(result),
+        "fitted": rounding.fitted(result),
+    }
     if result.clones is not None:
-        tables["clones"] = result.clones
+        tables["clones"] = result.clones.round(rounding.PROBABILITY_DECIMALS)
     if len(ids := result.data.ids) <= MAX_PSM_ITEMS:
-        tables["psm"] = pd.DataFrame(result.psm().round(4), columns=ids)
+        tables["psm"] = pd.DataFrame(result.psm().round(rounding.PROBABILITY_DECIMALS), columns=ids)
         tables["psm"].insert(0, "id", ids, allow_duplicates=True)
     contents: dict[str, str | bytes] = {f"{name}.tsv": to_tsv(table) for name, table in tables.items()}
     contents[SAVED_RUN] = saved.to_bytes(result.snapshot)
@@ -81,9 +84,3 @@ def zip_of(contents: Files) -> bytes:
         for name, content in contents.items():
             zipped.writestr(name, content)
     return buffer.getvalue()
-
-
-def _four_figures(column: pd.Series) -> pd.Series:
-    """Round to four figures of the column's range. `to_tsv` is quicker with fewer distinct values."""
-    width = column.max() - column.min() if column.dtype == float else 0
-    return column.round(4 - int(np.ceil(np.log10(width)))) if 1e-250 < width < 1e250 else column

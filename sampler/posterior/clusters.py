@@ -70,7 +70,7 @@ def cluster_table(
 
 
 def assignment_table(data: Data, labels: np.ndarray, relabelled: Relabelled, fit: Fit) -> pd.DataFrame:
-    """A row for every input item, in input order."""
+    """A row for every input item, in input order. The input's annotations follow the result's columns."""
     table = pd.DataFrame(
         {
             "cluster": cluster_numbers(labels),
@@ -82,4 +82,19 @@ def assignment_table(data: Data, labels: np.ndarray, relabelled: Relabelled, fit
     left_out = (data.roster != "").to_numpy()
     table.loc[left_out, ["cluster", "probability"]] = None
     table["note"] = np.where(left_out, data.roster, table["note"])
+    annotations = data.annotations
+    labelled = {"driver_label": data.drivers.reindex(table.index, fill_value="")} if len(data.drivers) else {}
+    names = _without_clashes(annotations.columns, ["id", *table, *labelled])
+    table = pd.concat([table, annotations.set_axis(names, axis=1)], axis=1).assign(**labelled)
     return table.rename_axis("id").reset_index()
+
+
+def _without_clashes(names: pd.Index, own: list[str]) -> list[str]:
+    """An input's column that is named like one of the table's own gets the prefix `input_`."""
+    distinct = []
+    for name in names:
+        if name in own:
+            while name in own or name in names:
+                name = f"input_{name}"
+        distinct.append(name)
+    return distinct

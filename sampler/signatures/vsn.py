@@ -6,12 +6,13 @@ mu and sigma leaves, for n values with Y = a_i + b_i y_ki and residual sum of sq
     -log L = (n / 2) log R - sum log(b_i / sqrt(1 + Y^2)).
 
 Genes that really differ between samples are trimmed: each round keeps the best-fitting genes in each
-fifth of the range of expression, and fits again.
+fifth of the genes, ranked by expression, and fits again. The lowest fifth is kept whole, as in `vsnLTS`.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import Bounds, minimize
 
 from sampler.errors import InputError
@@ -58,8 +59,11 @@ def calibrate(intensities: np.ndarray) -> Calibration:
 
 
 def _best_fitting(transformed: np.ndarray) -> np.ndarray:
-    misfit, kept = np.nanvar(transformed, axis=1, ddof=1), np.empty(len(transformed), bool)
-    for genes in np.array_split(np.argsort(np.nanmean(transformed, axis=1)), SLICES):
+    misfit, kept = np.nanvar(transformed, axis=1, ddof=1), np.ones(len(transformed), bool)
+    ranks = pd.Series(np.nanmean(transformed, axis=1)).rank().to_numpy()
+    slices = np.ceil(ranks * SLICES / len(ranks))
+    for number in np.unique(slices[slices > 1]):
+        genes = slices == number
         kept[genes] = misfit[genes] <= np.quantile(misfit[genes], KEPT_SHARE)
     return kept
 

@@ -16,6 +16,7 @@ from dashboard.export.downloads import Downloads
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import BACKGROUND_COLOURS, PALETTE
 from sampler.formats.findings import findings
+from sampler.formats.layouts.annotations import most_telling_first
 from sampler.formats.text.choices import counted
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
@@ -30,6 +31,17 @@ FILTERS = {
     "probability": {"type": "number", "func": "<=", "placeholder": "at most", "step": 0.05},
     "note": {"type": "input", "func": "like", "placeholder": "has"},
 }
+FORMATTERS = {
+    "colour": {"type": "color"},
+    "selected": {"type": "tickCross", "tickElement": "✓", "crossElement": False},
+    "id": PLAIN,
+    "note": {"type": "textarea"},  # Plain text too, but wrapped.
+    "cluster": {"type": "money", "precision": 0},
+    "probability": {"type": "money", "precision": 3},
+}
+WIDTHS = {"colour": 8, "cluster": 88, "probability": 112, "selected": 40}
+LEAST_WIDTHS = {"colour": 8, "id": 120, "note": 120}
+ANNOTATION_WIDTH = 110
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +50,7 @@ class ResultViews:
 
     result: Result
     items: pd.DataFrame
+    annotations: dict[str, str]  # the name of each column of `items` that is an annotation
     plots: dict[str, tuple[Any, str]]  # each with its caption
     summary: str
 
@@ -46,7 +59,10 @@ class ResultViews:
         from dashboard.plots import positions  # Importing HoloViews would delay every first paint.
 
         colours = [PALETTE[shade] for shade in scene.shades_of(result.estimate)]
-        items = result.assignments.copy()
+        # A user's column may have any name, such as "colour", so the table knows it by its number.
+        names = most_telling_first(result.assignments.columns[len(FILTERS) :].tolist())
+        annotations = {f"annotation_{k}": name for k, name in enumerate(names)}
+        items = result.assignments[[*FILTERS, *names]].set_axis([*FILTERS, *annotations], axis=1)
         by_item = pd.Series(result.estimate, result.data.ids).map(
             dict(enumerate(colours)) | BACKGROUND_COLOURS
         )
@@ -75,7 +91,7 @@ class ResultViews:
             views[CLONES] = positions.statuses(table, result.clones), positions.CLONES_CAPTION
         if result.fit_check.flagged.any():
             summary += " Filter them by “badly”."
-        return cls(result, items, views, summary)
+        return cls(result, items, annotations, views, summary)
 
 
 class ResultsTab(pn.viewable.Viewer):
@@ -96,23 +112,13 @@ class ResultsTab(pn.viewable.Viewer):
             pagination="remote",
             page_size=50,
             layout="fit_columns",
-            header_filters=FILTERS,
-            formatters={
-                "colour": {"type": "color"},
-                "selected": {"type": "tickCross", "tickElement": "✓", "crossElement": False},
-                "id": PLAIN,
-                "note": {"type": "textarea"},  # Plain text too, but wrapped.
-                "cluster": {"type": "money", "precision": 0},
-                "probability": {"type": "money", "precision": 3},
-            },
-            titles={"colour": " ", "selected": " "},
             sortable={"colour": False, "selected": False},
-            widths={"colour": 8, "cluster": 88, "probability": 112, "selected": 40},
             configuration={
-                "columns": [{"field": "colour", "minWidth": 8}],
+                "columns": [{"field": field, "minWidth": width} for field, width in LEAST_WIDTHS.items()],
                 "paginationButtonCount": 3,
             },
         )
+        self._set_columns({})
         self._table.on_click(self._toggle_row)
         self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=370, margin=(6, 4))
         self._choice.param.watch(self._show_positions, "value")
@@ -160,6 +166,7 @@ class ResultsTab(pn.viewable.Viewer):
             chosen = self._choice.value if self._choice.value in views.plots else VIEWS[0]
             self._choice.param.update(options=list(views.plots), value=chosen)
             self._show_positions()
+            self._set_columns(views.annotations)
         if views and (fresh or self._session.selected is not self._highlighted):
             self._fill_table(views.items)
 
@@ -168,6 +175,15 @@ class ResultsTab(pn.viewable.Viewer):
             plot, caption = self._views.plots[self._choice.value]
             self._plot[:] = [pn.pane.HoloViews(plot, linked_axes=False, sizing_mode="stretch_both", margin=0)]
             self._positions.explain(caption)
+
+    def _set_columns(self, annotations: dict[str, str]) -> None:
+        """Tabulator takes a title for HTML, and so it does an entry that has no formatter."""
+        self._table.param.update(
+            titles={"colour": " ", "selected": " "} | {k: markup("{}", v) for k, v in annotations.items()},
+            formatters=FORMATTERS | dict.fromkeys(annotations, PLAIN),
+            header_filters=FILTERS | dict.fromkeys(annotations, FILTERS["id"]),
+            widths=WIDTHS | dict.fromkeys(annotations, ANNOTATION_WIDTH),
+        )
 
     def _fill_table(self, items: pd.DataFrame) -> None:
         self._highlighted = selected = self._session.selected

@@ -10,15 +10,13 @@ from sampler.errors import InputError
 from sampler.formats.layouts import columns
 from sampler.formats.text.choices import listed
 from sampler.formats.text.delimited import read_table
+from sampler.formats.text.entries import NO_LABEL
 from sampler.formats.text.source import File
 from sampler.formats.text.table import ROW_NAMES, Table
 from sampler.posterior.groups import Association, associate
 
 if TYPE_CHECKING:
     from sampler.result import Result
-
-NO_LABEL = ("", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL")
-"""Fewer words mean missing here than among numbers: "None" is a treatment and "-" is a strand."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,9 @@ def to_record(data: Data) -> dict[str, Any]:
         "ids": data.ids.tolist(),
         "notes": data.notes,
         "roster": [data.roster.index.tolist(), data.roster.tolist()],
+        # Pairs, since a column or an item may be named "array", which as a key stands for an array.
+        "annotations": [[name, column.tolist()] for name, column in data.annotations.items()],
+        "drivers": [list(pair) for pair in data.drivers.items()],
     }
     if isinstance(data, Counts):
         record["copy_number"] = data.copy_number and data.copy_number._asdict()
@@ -33,6 +36,8 @@ def from_record(record: dict[str, Any]) -> Data:
     names, reasons = record["roster"]
     require(all(isinstance(text, str) for text in (*names, *reasons, *record["notes"])))
     keywords = {name: record[name] for name in KEYWORDS[kind] if name in record}
+    keywords["annotations"] = pd.DataFrame(dict(record.get("annotations", ())), names, dtype=object)
+    keywords["drivers"] = dict(record.get("drivers", ()))
     if kind is Counts and record["copy_number"]:
         keywords["copy_number"] = CopyNumber(**record["copy_number"])
     return kind(first, second, roster=pd.Series(reasons, names), notes=record["notes"], **keywords)

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 MISSING = ("", ".", "-", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None")
 _MISSING = {word.lower() for word in MISSING}
+NO_LABEL = ("", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL")
+"""Fewer words mean missing among labels than among numbers: "None" is a treatment and "-" is a strand."""
 
 _GROUPING = r"[ '\u2019\u00a0\u202f]"
 _PLAIN = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.IGNORECASE)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from sampler.formats.write.rounding import PROBABILITY_DECIMALS, to_figures
 from sampler.formats.write.tsv import to_tsv
 from sampler.posterior.groups import Association
 
@@ -22,7 +23,9 @@ def texts(associations: dict[str, Association]) -> dict[str, str]:
         for name, found in associations.items()
     ]
     tables = (
-        pd.DataFrame(shares, columns=["label", "group", "cluster", "items", "share"]),
-        pd.DataFrame(tests, columns=["label", "items", "p", "floor", "resamples"]),
+        pd.DataFrame(shares, columns=["label", "group", "cluster", "items", "share"]).round(PROBABILITY_DECIMALS),
+        pd.DataFrame(tests, columns=["label", "items", "p", "floor", "resamples"]).assign(
+            p=lambda table: to_figures(table["p"], 3), floor=lambda table: to_figures(table["floor"], 3)
+        ),
     )
     return dict(zip(FILE_NAMES, map(to_tsv, tables), strict=True))

@@ -7,6 +7,8 @@ import pandas as pd
 
 from sampler.data import CopyNumber, Counts, Data
 from sampler.errors import InputError
+from sampler.formats.layouts import columns
+from sampler.formats.layouts.annotations import GENE
 from sampler.formats.write.folder import Files
 from sampler.formats.write.tsv import to_tsv
 from sampler.models.counts.genotypes import Copies, Genotypes
@@ -17,6 +19,7 @@ from sampler.result import Result
 NAMES = {
     "pyclone": ("pyclone_input.tsv", "pyclone_results.tsv"),
     "pairtree": ("pairtree.ssm", "pairtree.params.json"),
+    "clonevol": ("clonevol.tsv",),
     "arviz": ("trace.nc",),
 }
 LEAST_TELLING_FRACTION = 0.1
@@ -36,7 +39,8 @@ def check(layout: str, data: Data) -> None:
 
 def export(result: Result, layout: str) -> Files:
     check(layout, result.data)
-    contents = {"pyclone": _pyclone, "pairtree": _pairtree, "arviz": _arviz}[layout](result)
+    writers = {"pyclone": _pyclone, "pairtree": _pairtree, "clonevol": _clonevol, "arviz": _arviz}
+    contents = writers[layout](result)
     return dict(zip(NAMES[layout], contents, strict=True))
 
 
@@ -64,6 +68,13 @@ class _Clones:
         genotypes = Genotypes(self.copies, self.data.depth > 0, "any", allele_loss=False)
         return genotypes.likeliest(self.data.alt, self.data.depth, fractions)
 
+    def own_fractions(self, result: Result) -> np.ndarray:
+        """N x M: the cell fraction that each VAF means. NaN without reads, or where the mutation was lost."""
+        if self._model.quantity is Quantity.CELL_FRACTION:
+            return result.fitted[self.data.samples + "_cell_fraction"].to_numpy(float)
+        multiplicities = self.multiplicities(np.fmax(self.fractions, LEAST_TELLING_FRACTION))
+        return self.data.values / (self.copies.slope * multiplicities)
+
     def _copy_number(self) -> CopyNumber:
         """With the purity that the model used. Failing that it is as given, or else 1."""
         haploid = self.data.haploid[:, None]
@@ -85,24 +96,59 @@ def _pyclone(result: Result) -> tuple[str | bytes, ...]:
     clones = _Clones(result)
     data, given, clustered = clones.data, clones.copy_number, clones.labels > 0
 
-    def long(**columns: np.ndarray) -> str:
+    def long(**fields: np.ndarray) -> str:
         keys = {"mutation_id": data.ids.to_numpy()[:, None], "sample_id": data.samples.to_numpy()}
-        tables = {name: np.broadcast_to(part, data.shape) for name, part in (keys | columns).items()}
+        tables = {name: np.broadcast_to(part, data.shape) for name, part in (keys | fields).items()}
         return to_tsv(pd.DataFrame({name: table[clustered].ravel() for name, table in tables.items()}))
 
     whole = {f"{name}_cn": np.floor(getattr(given, name) + 0.5).astype(int) for name in given._fields[:3]}
+    # PhyClone takes a cluster on few chromosomes for a loss, so it must not be given a stand-in for one.
+    loci = {"chrom": data.chromosomes[:, None]} if (data.chromosomes[clustered] != "").all() else {}
     return long(
         ref_counts=data.depth - data.alt,
         alt_counts=data.alt,
         **whole,
-        tumour_content=given.purity,
-        error_rate=given.error_rate,
+        tumour_content=_with_decimal_points(given.purity.round(4)),
+        error_rate=_with_decimal_points(given.error_rate),
+        **loci,
     ), long(
         cluster_id=clones.labels[:, None],
-        cellular_prevalence=clones.fractions.round(4),
+        cellular_prevalence=_with_decimal_points(clones.fractions.round(4)),
         cellular_prevalence_std=clones.deviations.round(4),
         cluster_assignment_prob=result.relabelled.probabilities.round(4)[:, None],
     )
+
+
+def _with_decimal_points(numbers: np.ndarray) -> np.ndarray:
+    """As text. PhyClone refuses a column of fractions in which every entry looks like an integer."""
+    distinct, codes = np.unique(numbers.astype(float), return_inverse=True)
+    return np.array(list(map(repr, distinct.tolist())), object)[codes].reshape(numbers.shape)
+
+
+def _clonevol(result: Result) -> tuple[str | bytes, ...]:
+    """ClonEvol resamples each cluster's mutations, so it needs their own values, in percent and with no gaps."""
+    clones = _Clones(result)
+    data, labels = clones.data, clones.labels
+    totals = pd.Series(clones.fractions.sum(axis=1)).groupby(labels).first().loc[1:]
+    if "trunk" in result.clusters:
+        totals[result.clusters["trunk"].to_numpy()] = np.inf
+    numbers = totals.rank(method="first", ascending=False).astype(int)
+    genes = columns.find(data.annotations.columns, GENE)
+    names = data.annotations[genes[0]][data.ids] if genes else pd.Series("", data.ids)
+    table = {
+        "cluster": numbers.reindex(labels, fill_value=0).to_numpy(),
+        "dpscope.cluster": labels,
+        "id": data.ids,
+        "gene": data.drivers.combine_first(names.mask(names.isin(["", "-"]), data.ids))[data.ids].to_numpy(),
+        "is.driver": np.where(data.ids.isin(data.drivers.index), "TRUE", "FALSE"),
+    }
+    own = clones.own_fractions(result)
+    fractions = np.where(np.isnan(own), clones.fractions, own)
+    for j, sample in enumerate(data.samples):
+        table[f"{sample}.ccf"] = (100 * fractions[:, j]).round(2)
+        table[f"{sample}.vaf"] = (100 * data.values[:, j]).round(2)
+        table[f"{sample}.depth"] = data.depth[:, j]
+    return (to_tsv(pd.DataFrame(table)[labels > 0].sort_values("cluster", kind="stable")),)
 
 
 def _pairtree(result: Result) -> tuple[str | bytes, ...]:
@@ -114,10 +160,10 @@ def _pairtree(result: Result) -> tuple[str | bytes, ...]:
     chances = (multiplicities * clones.copies.slope / clones.copy_number.purity).clip(max=1).round(4)
     ids = np.array([f"s{row}" for row in range(len(data.ids))])
     lists = {"var_reads": data.alt, "total_reads": data.depth, "var_read_prob": chances}
-    columns = {name: [",".join(map(str, row)) for row in table.tolist()] for name, table in lists.items()}
+    joined = {name: [",".join(map(str, row)) for row in table.tolist()] for name, table in lists.items()}
     garbage, *clusters = (ids[labels == label].tolist() for label in range(labels.max() + 1))
     parameters = {"samples": data.samples.tolist(), "clusters": clusters, "garbage": garbage}
-    return to_tsv(pd.DataFrame({"id": ids, "name": data.ids} | columns)), json.dumps(parameters) + "\n"
+    return to_tsv(pd.DataFrame({"id": ids, "name": data.ids} | joined)), json.dumps(parameters) + "\n"
 
 
 def _arviz(result: Result) -> tuple[str | bytes, ...]:
