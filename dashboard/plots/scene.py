@@ -61,5 +61,7 @@ def _descriptions(data: Data) -> np.ndarray:
     annotations, texts = data.annotations, data.ids.to_numpy(object)
     for name in most_telling_first(annotations.columns.tolist())[:HOVER_COLUMNS]:
         entries = annotations[name].reindex(data.ids)
-        texts = texts + np.array([entry and f" · {name}: {entry[:HOVER_CHARACTERS]}" for entry in entries], object)
+        texts = texts + np.array(
+            [entry and f" · {name}: {entry[:HOVER_CHARACTERS]}" for entry in entries], object
+        )
     return texts

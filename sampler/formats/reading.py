@@ -7,7 +7,7 @@ import pandas as pd
 
 from sampler.data import CopyNumber, Counts, Data, Measurements
 from sampler.errors import InputError
-from sampler.formats.assemble import copy_number
+from sampler.formats.assemble import annotations, copy_number, drivers
 from sampler.formats.assemble.files import gather
 from sampler.formats.assemble.grid import Matrices, arrange
 from sampler.formats.layouts.records import Records
@@ -79,7 +79,7 @@ def _counts(matrices: Matrices, choices: Choices) -> Counts:
         copies,
         haploid=resolved.haploid[kept],
         chromosomes=resolved.chromosomes[kept],
-        **_provenance(matrices, roster, resolved.notes),
+        **_provenance(matrices, roster, resolved.notes, choices),
     )
 
 
@@ -89,7 +89,8 @@ def _measurements(matrices: Matrices, choices: Choices) -> Measurements:
     values, variances = matrices.fields["value"], matrices.fields["variance"]
     roster = _roster(matrices, {NO_VALUES: (np.isnan(values) | np.isposinf(variances)).all(axis=1)})
     return Measurements(
-        *_tables(matrices, (roster == "").to_numpy(), values, variances), **_provenance(matrices, roster, [])
+        *_tables(matrices, (roster == "").to_numpy(), values, variances),
+        **_provenance(matrices, roster, [], choices),
     )
 
 
@@ -113,9 +114,12 @@ def _tables(matrices: Matrices, kept: np.ndarray, first: np.ndarray, second: np.
     return pd.DataFrame(first[kept], *names, copy=False), pd.DataFrame(second[kept], *names, copy=False)
 
 
-def _provenance(matrices: Matrices, roster: pd.Series, notes: list[str]) -> dict[str, Any]:
+def _provenance(matrices: Matrices, roster: pd.Series, notes: list[str], choices: Choices) -> dict[str, Any]:
     records = matrices.records
     first = f"{records.layout[0].upper()}{records.layout[1:]}: {listed(records.sources, 6)}."
     numbered = ["No column names the rows, so they are numbered."] if records.numbered else []
     sources = records.sources if records.paired else (records.source,) * 2
-    return {"sources": sources, "roster": roster, "notes": [first, *numbered, *records.notes, *notes]}
+    described = annotations.of_items(records, roster.index)
+    labels, about_drivers = drivers.find(described, roster, choices)
+    notes = [first, *numbered, *records.notes, *notes, *about_drivers]
+    return {"sources": sources, "roster": roster, "notes": notes, "annotations": described, "drivers": labels}

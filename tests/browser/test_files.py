@@ -115,3 +115,23 @@ def test_a_cohort_is_read_one_patient_at_a_time_without_uploading_again(dashboar
     page.locator("input[type=file]").set_input_files(tmp_path / "kept.dpscope")
     expect(account.locator("summary")).to_have_text("Saved run kept.dpscope: 60 mutations in 2 samples")
     expect(page.get_by_text("Choose samples, sex and purity")).to_be_hidden()
+
+
+def test_annotations_stay_text_and_drivers_are_labelled(dashboard):
+    page, tag = dashboard.page, "<img src=x class=injected>"
+    rows = "".join(f"m{k},{'KRAS' if k else 'TP53'},{tag},{40 - k},60,{20 + k},80\n" for k in range(12))
+    dashboard.upload(("calls.csv", f"id,gene,{tag},A_alt,A_ref,B_alt,B_ref\n{rows}"))
+    page.get_by_text("Choose samples, sex and purity").click()
+    expect(page.get_by_text("Label drivers from a list")).to_be_visible()
+    drivers = {"name": "drivers.txt", "mimeType": "text/plain", "buffer": b"TP53\n"}
+    page.locator("input[type=file]").last.set_input_files(drivers)
+    labels = "Array.from(Bokeh.documents[0].get_model_by_name('drivers').data_source.data.text)"
+    dashboard.eventually(lambda: page.evaluate(labels) == ["TP53"])
+    assert dashboard.column("hypercube", "name")[0].startswith("m0 · gene: TP53")
+    page.screenshot(path="/tmp/columns-1.png")
+
+    page.get_by_role("tab", name="Results").click()
+    expect(page.locator(".tabulator-cell[tabulator-field=annotation_0]").first).to_have_text("TP53")
+    expect(page.locator(".tabulator-col-title", has_text=tag)).to_have_count(1)
+    page.screenshot(path="/tmp/columns-2.png")
+    expect(page.locator(".injected")).to_have_count(0)

@@ -125,7 +125,9 @@ class Editor(param.Parameterized):
         tables = [pd.DataFrame(table, data.ids, data.samples) for table in (data.values, data.variances)]
         name = data.ids[self._held] if self._held < len(data.ids) else f"added{self._held + 1}"
         tables[0].loc[name], tables[1].loc[name] = values, variances
-        self._session.edit(Measurements(*tables, annotations=data.annotations.loc[data.ids], drivers=data.drivers))
+        self._session.edit(
+            Measurements(*tables, annotations=data.annotations.loc[data.ids], drivers=data.drivers)
+        )
 
     def _release_if_data_replaced(self, _: object) -> None:
         if self._session.run is not self._run:

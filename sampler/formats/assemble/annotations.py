@@ -39,7 +39,9 @@ def _of_items(column: pd.Series, items: np.ndarray, count: int) -> np.ndarray | 
     always_kept = columns.bare(str(column.name)) in (*GENE, *PROTEIN_CHANGE, *DRIVER)
     if len(varying) > MOST_DISAGREEMENT * np.sum(np.bincount(items) > 1) and not always_kept:
         return None
-    words = np.array([f"{v:.15g}" if isinstance(v, float) else str(v) for v in values.tolist()] + [""], object)
+    words = np.array(
+        [f"{v:.15g}" if isinstance(v, float) else str(v) for v in values.tolist()] + [""], object
+    )
     text = words[chosen]
     if len(varying):
         several = np.isin(items, varying)

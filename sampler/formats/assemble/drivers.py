@@ -114,7 +114,9 @@ def _listed(given: File | Sequence[str]) -> tuple[str, list[str]]:
     found = columns.roles(table.columns, locus | {"gene": GENE, "change": PROTEIN_CHANGE, "id": columns.ID})
     # A row that names a mutation does not stand for the whole of its gene.
     exact = [key for key in (list(locus), ["gene", "change"]) if found.keys() >= set(key)]
-    exact += [["id"]] if "id" in found and (columns.bare(found["id"]) != "name" or "gene" not in found) else []
+    exact += (
+        [["id"]] if "id" in found and (columns.bare(found["id"]) != "name" or "gene" not in found) else []
+    )
     keys = exact or ([["gene"]] if "gene" in found else [])
     if not keys:
         raise InputError(f"{name} does not name its drivers. Give it a column named gene or mutation_id.")

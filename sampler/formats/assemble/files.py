@@ -53,9 +53,9 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
     for file in files:
         name, text = name_of(file), text_of(file, choices.sheet)
         if text.startswith("##fileformat=VCF"):
-            from sampler.formats.layouts import vcf
+            from sampler.formats.layouts import vcf, vcf_annotations
 
-            parts.append(vcf.read(name, text))
+            parts.append(vcf_annotations.attached(vcf.read(name, text), text))
         elif re.match(r"\s*\{", text):
             jsons.append((name, text))
         else:

@@ -33,4 +33,6 @@ def attached(records: Records, table: Table, unused: Iterable[str], key: Sequenc
 
 def most_telling_first(names: Sequence[str]) -> list[str]:
     """The gene and the protein change, and then the other columns in their own order."""
-    return list(dict.fromkeys([*columns.roles(names, {"gene": GENE, "change": PROTEIN_CHANGE}).values(), *names]))
+    return list(
+        dict.fromkeys([*columns.roles(names, {"gene": GENE, "change": PROTEIN_CHANGE}).values(), *names])
+    )

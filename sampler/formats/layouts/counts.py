@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.layouts import columns
+from sampler.formats.layouts import annotations, columns
 from sampler.formats.layouts.records import NORMAL, UNNAMED, Records, from_matrices, from_rows
 from sampler.formats.text.choices import Ambiguous, Choices, picked
 from sampler.formats.text.delimited import UNHEADED
@@ -84,7 +84,8 @@ def _long(table: Table, found: dict[str, str], sample: str, choices: Choices) ->
     ids = columns.ids(table, key)
     fields = _fields(table, found, ids) | columns.annotations(table, rest)
     layout = "MAF" if columns.bare(sample) in MAF else "long table"
-    return Records(layout, (table.name,), from_rows(ids, columns.ids(table, [sample]), fields))
+    records = Records(layout, (table.name,), from_rows(ids, columns.ids(table, [sample]), fields))
+    return annotations.attached(records, table, rest, key)
 
 
 def _wide(layout: str, table: Table, samples: dict[str, dict[str, str]], choices: Choices) -> Records:
@@ -100,7 +101,8 @@ def _wide(layout: str, table: Table, samples: dict[str, dict[str, str]], choices
     columns.refuse_totals(table, ids, fields["alt"])
     entries = from_matrices(ids, list(samples), fields | columns.annotations(table, rest))
     normals = ("n",) if {"t", "n"} == samples.keys() else ()  # as in t_alt_count and n_alt_count
-    return Records(layout, (table.name,), entries, normals=normals, numbered=not key)
+    records = Records(layout, (table.name,), entries, normals=normals, numbered=not key)
+    return annotations.attached(records, table, rest, key)
 
 
 def _patient(table: Table) -> list[str]:

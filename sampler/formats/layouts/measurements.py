@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.layouts import columns
+from sampler.formats.layouts import annotations, columns
 from sampler.formats.layouts.records import Records, from_matrices, from_rows
 from sampler.formats.text.choices import Ambiguous, Choices, listed, picked
 from sampler.formats.text.table import ROW_NAMES, Table
@@ -51,13 +51,17 @@ def read(table: Table, choices: Choices) -> Records | None:
     if dimension is None:
         columns.refuse_totals(table, ids, values)
         entries = from_matrices(ids, [each.name for each in measured], fields)
-        return Records("wide table of measurements", (table.name,), entries, tuple(notes), numbered=not key)
+        records = Records(
+            "wide table of measurements", (table.name,), entries, tuple(notes), numbered=not key
+        )
+        return annotations.attached(records, table, rest, key)
     dimensions = columns.ids(table, [dimension])
     ids, renamed = _number_repeated_names(ids, dimensions, values[:, 0])
     if renamed:
         notes.append(f"Two items had one name, so the later is numbered: {listed(renamed)}.")
     entries = from_rows(ids, dimensions, {name: field.ravel() for name, field in fields.items()})
-    return Records("long table of measurements", (table.name,), entries, tuple(notes))
+    records = Records("long table of measurements", (table.name,), entries, tuple(notes))
+    return annotations.attached(records, table, [column for column in rest if column != dimension], key)
 
 
 def squared(errors: np.ndarray) -> np.ndarray:

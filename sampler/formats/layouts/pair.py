@@ -8,7 +8,7 @@ import pandas as pd
 
 from sampler.data import match_names
 from sampler.errors import InputError
-from sampler.formats.layouts import columns
+from sampler.formats.layouts import annotations, columns
 from sampler.formats.layouts.measurements import squared
 from sampler.formats.layouts.records import Records, from_matrices
 from sampler.formats.text import entries
@@ -57,7 +57,14 @@ def read(first: Table, second: Table, role: str, choices: Choices) -> Records:
         fields = {"alt": left, "depth": right} | columns.annotations(first, columns.others(first, samples))
     else:
         fields = {"value": left, "variance": squared(right) if role == "std_errors" else right}
-    return Records(LAYOUTS[role], sources, from_matrices(ids[0], samples, fields), paired=True)
+    records = Records(LAYOUTS[role], sources, from_matrices(ids[0], samples, fields), paired=True)
+    own = columns.others(second, [*first.columns, *keys[1]])
+    both = (
+        replace(first, frame=first.frame.join(second.frame[own].set_axis(first.frame.index)))
+        if own
+        else first
+    )
+    return annotations.attached(records, both, columns.others(both, samples), keys[0])
 
 
 def _with_column_names_of(first: Table, second: Table) -> Table:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.layouts import columns
+from sampler.formats.layouts import annotations, columns
 from sampler.formats.layouts.records import Records, from_matrices
 from sampler.formats.text.choices import Choices
 from sampler.formats.text.table import Table
@@ -25,7 +25,8 @@ def read(table: Table, choices: Choices) -> Records | None:
     fields = {role: _matrix(table, column, ids, width) for role, column in found.items()}
     samples = [f"sample {j + 1}" for j in range(width)]
     entries = from_matrices(ids, samples, fields | {"line": table.frame.index.to_numpy()})
-    return Records(LAYOUT, (table.name,), entries, numbered=not key)
+    records = Records(LAYOUT, (table.name,), entries, numbered=not key)
+    return annotations.attached(records, table, columns.others(table, found.values()), key)
 
 
 def with_names(records: Records, name: str, text: str) -> Records:

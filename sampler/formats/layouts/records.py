@@ -42,6 +42,8 @@ class Records:
     """Whether the two sources are a pair of matrices."""
     guessed_patients: bool = False
     segments: tuple[Segments, ...] = ()
+    annotations: pd.DataFrame | None = None
+    """The files' other columns. The column `annotation` of `frame` has each record's place among its rows."""
 
     @property
     def source(self) -> str:
@@ -122,7 +124,7 @@ def joined(parts: Sequence[Records]) -> Records:
             raise InputError(
                 f"Of {parts[0].source} and {part.source}, only one names its patients. Give both that column."
             )
-    frame = pd.concat([part.frame for part in parts])
+    frame, annotations = _stacked(parts)
     names = frame.index.unique(0)
     if len(twice := names[names.str.startswith("chr") & names.str[3:].isin(names)]):
         raise InputError(
@@ -135,7 +137,20 @@ def joined(parts: Sequence[Records]) -> Records:
         frame,
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         tuple(normal for part in parts for normal in part.normals),
+        annotations=annotations,
     )
+
+
+def _stacked(parts: Sequence[Records]) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The parts' frames as one, and their annotations as one."""
+    frames: list[pd.DataFrame] = []
+    tables: list[pd.DataFrame] = []
+    for part in parts:
+        frames.append(part.frame)
+        if part.annotations is not None:
+            frames[-1] = part.frame.assign(annotation=part.frame["annotation"] + sum(map(len, tables)))
+            tables.append(part.annotations)
+    return pd.concat(frames), pd.concat(tables) if tables else None
 
 
 def _frame(levels: Sequence, codes: Sequence, fields: Mapping[str, np.ndarray]) -> pd.DataFrame:

@@ -30,6 +30,7 @@ class Choices:
     sex: str | None = None
     purity: float | str | Sequence[float | str] | Mapping[str, float] | None = None
     keep_filtered: bool = False
+    drivers: File | Sequence[str] | None = None
 
 
 class Ambiguous(InputError):

@@ -23,7 +23,9 @@ def texts(associations: dict[str, Association]) -> dict[str, str]:
         for name, found in associations.items()
     ]
     tables = (
-        pd.DataFrame(shares, columns=["label", "group", "cluster", "items", "share"]).round(PROBABILITY_DECIMALS),
+        pd.DataFrame(shares, columns=["label", "group", "cluster", "items", "share"]).round(
+            PROBABILITY_DECIMALS
+        ),
         pd.DataFrame(tests, columns=["label", "items", "p", "floor", "resamples"]).assign(
             p=lambda table: to_figures(table["p"], 3), floor=lambda table: to_figures(table["floor"], 3)
         ),

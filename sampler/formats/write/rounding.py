@@ -23,14 +23,18 @@ def clusters(result: "Result") -> pd.DataFrame:
         widths = table[names[2]] - table[names[1]]
         for name in names:
             table[name] = to_figures(table[name], 3, of=widths)
-    return table.assign(**{name: to_figures(table[name], 3) for name in ("observed_spread", "expected_spread")})
+    return table.assign(
+        **{name: to_figures(table[name], 3) for name in ("observed_spread", "expected_spread")}
+    )
 
 
 def fitted(result: "Result") -> pd.DataFrame:
     """Four figures of each column's range. What is expected has the digits of what was observed."""
     table = result.fitted.copy()
     for name in table.select_dtypes(float):
-        like = result.fitted[name.removesuffix("_expected") + "_observed" if name.endswith("_expected") else name]
+        like = result.fitted[
+            name.removesuffix("_expected") + "_observed" if name.endswith("_expected") else name
+        ]
         width = like.max() - like.min() or abs(like.max())
         if 1e-250 < width < 1e250:
             table[name] = table[name].round(4 - int(np.ceil(np.log10(width))))

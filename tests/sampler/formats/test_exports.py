@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -97,3 +98,27 @@ def test_traces_open_as_arviz_groups(tmp_path):
         assert np.array_equal(tree["sample_stats"]["lp"].to_numpy().ravel(), result.trace["log_posterior"])
     with pytest.raises(InputError, match="Choose from: arviz"):
         export(result, "pairtree")
+
+
+def test_phyclone_gets_fractions_with_decimal_points_and_chromosomes():
+    data = sampler.read(Path(__file__).with_name("phyclone-export.tsv"))
+    given = read(export(sampler.fit(data, iterations=20), "pyclone")["pyclone_input.tsv"])
+    assert given["tumour_content"].dtype == float and set(given["tumour_content"]) == {1}
+    assert "chrom" not in given
+    located = sampler.Counts([5, 4], [9, 9], chromosomes=["1", "X"])
+    given = read(export(sampler.fit(located, iterations=20), "pyclone")["pyclone_input.tsv"])
+    assert given["chrom"].tolist() == ["1", "X"]
+
+
+@pytest.mark.parametrize("copy_number", [None, sampler.CopyNumber(purity=1, error_rate=0)])
+def test_clonevol_gets_the_founder_first_and_each_mutations_own_values(copy_number):
+    alt = np.array([[100, 50], [104, 54]] * 6 + [[490, 500], [500, 510]] * 4)
+    depth = np.full_like(alt, 1000)
+    alt[0, 1] = depth[0, 1] = 0
+    data = sampler.Counts(alt, depth, copy_number, drivers={13: "TP53"})
+    table = read(export(sampler.fit(data, iterations=100, tail="off"), "clonevol")["clonevol.tsv"])
+    assert table["cluster"].tolist() == [1] * 8 + [2] * 12
+    assert table["dpscope.cluster"].tolist() == [2] * 8 + [1] * 12
+    assert table["sample 1.ccf"].tolist() == [98, 100] * 4 + [20, 20.8] * 6
+    assert table["sample 2.ccf"][8] == pytest.approx(10.4, abs=0.3)
+    assert table["gene"][table["is.driver"]].tolist() == ["TP53"]

@@ -90,3 +90,9 @@ def test_the_scale_is_reported_or_asked_for():
             intensities(unclear, "auto")
     with pytest.raises(InputError, match="too large for log2"):
         intensities(raw, "log2")
+
+
+def test_the_lowest_fifth_of_the_genes_is_never_trimmed():
+    noise = np.random.default_rng(0).normal(0, 0.01, (500, 6))
+    kept = vsn._best_fitting(np.arange(500)[:, None] + noise)
+    assert kept.reshape(5, 100).sum(axis=1).tolist() == [100, 90, 90, 90, 90]
