@@ -32,7 +32,7 @@ def checked_annotations(given: pd.DataFrame | None, items: pd.Index) -> TextTabl
 
 def checked_drivers(given: Drivers, items: pd.Index) -> TextTable:
     """One column of labels, with a row for each driver in the order of the items."""
-    if not isinstance(given, Drivers):
+    if not isinstance(given, pd.Series | Mapping | None):
         raise InputError("drivers must give a label for each driver's id, as a Series or a dict.")
     labels = _as_text(pd.Series(given, dtype=object).to_frame("driver"), items, "drivers")
     labels = labels[labels["driver"] != ""]

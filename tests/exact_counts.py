@@ -57,8 +57,7 @@ class Tumour:
         self.items, self.samples = (range(size) for size in self.alt.shape)
         ploidy = 2 - np.reshape(self.haploid, (-1, 1))
         self.major, self.minor, self.normal, self.purity, self.error = (
-            np.broadcast_to(part, self.alt.shape)
-            for part in self.copy_number or (1, ploidy - 1, ploidy, 1, 0)
+            np.broadcast_to(part, self.alt.shape) for part in self.copy_number or (1, ploidy - 1, ploidy, 1, 0)
         )
         self.copies = (1 - self.purity) * self.normal + self.purity * (self.major + self.minor)
         # A VAF is half of a cell fraction in a pure diploid sample.
@@ -68,11 +67,7 @@ class Tumour:
         """The probability of what is known of mutation i in sample j."""
         vaf, censored = np.clip(vaf, 1e-12, 1 - 1e-12), self.censored_at_depth and not self.depth[i, j]
         depth = self.censored_at_depth[j] if censored else self.depth[i, j]
-        law, about = (
-            (stats.betabinom, (precision * vaf, precision * (1 - vaf)))
-            if precision
-            else (stats.binom, (vaf,))
-        )
+        law, about = (stats.betabinom, (precision * vaf, precision * (1 - vaf))) if precision else (stats.binom, (vaf,))
         if censored:
             return 0.005 + 0.995 * sum(law.pmf(alt, depth, *about) for alt in range(self.least_called))
         return law.pmf(self.alt[i, j], depth, *about)
@@ -149,18 +144,12 @@ class Tumour:
         uncalled = self.alt < self.least_called
         private = uncalled & ((~uncalled).sum(axis=1, keepdims=True) == 1)
         rate = max(self.alt[private].sum() / max(self.depth[private].sum(), 1), 1e-5)
-        absent = [
-            self.chance(i, j, max(rate, self.error[i, j]), self.precision) for j in self.samples if j != home
-        ]
-        return tail_chance(alt, depth, min(self.least_called, alt), limit * self.slope[i, home]) * np.prod(
-            absent
-        )
+        absent = [self.chance(i, j, max(rate, self.error[i, j]), self.precision) for j in self.samples if j != home]
+        return tail_chance(alt, depth, min(self.least_called, alt), limit * self.slope[i, home]) * np.prod(absent)
 
     def _in_germline(self, i):
         """It is on one copy in normal cells and on the major or the minor allele, or it is on every copy."""
         purity, error = self.purity[i], np.maximum(self.error[i], 1e-5)
         shares = [(1 - purity + purity * allele[i]) / self.copies[i] for allele in (self.major, self.minor)]
         vafs = [share * (1 - error) + (1 - share) * error for share in (*shares, 1)]
-        return np.mean(
-            [np.prod([self.chance(i, j, v[j], self.precision) for j in self.samples]) for v in vafs]
-        )
+        return np.mean([np.prod([self.chance(i, j, v[j], self.precision) for j in self.samples]) for v in vafs])

@@ -59,10 +59,7 @@ def believed(labels: np.ndarray, draws: np.ndarray) -> np.ndarray:
         if clusters == 1 or min(medians) >= CREDIBLE:
             return labels
         worst = int(np.argmin(medians))
-        members, singles = (
-            np.flatnonzero(labels == worst),
-            np.flatnonzero(np.isin(labels, np.flatnonzero(sizes == 1))),
-        )
+        members, singles = np.flatnonzero(labels == worst), np.flatnonzero(np.isin(labels, np.flatnonzero(sizes == 1)))
         others = np.setdiff1d(np.arange(clusters), [worst, *labels[_mostly_alone(singles, draws)]])
         places = np.r_[others if len(others) else worst, list(Background)]
         labels[members] = places[membership.of_others(members)[:, places].argmax(axis=1)]

@@ -74,11 +74,7 @@ EVERY_EXTENSION = {"tail": "on", "germline": "on", "noise": "on", "uncalled": "c
 @pytest.mark.parametrize("name", EXTREME_COUNTS)
 @pytest.mark.parametrize(
     "settings",
-    [
-        {},
-        EVERY_EXTENSION | {"max_clusters": 1},
-        EVERY_EXTENSION | {"max_clusters": 250, "multiplicity": "any"},
-    ],
+    [{}, EVERY_EXTENSION | {"max_clusters": 1}, EVERY_EXTENSION | {"max_clusters": 250, "multiplicity": "any"}],
     ids=["defaults", "one cluster", "the most clusters"],
 )
 def test_extreme_counts_under_the_extensions(name, settings):

@@ -45,9 +45,7 @@ CALLED_ALT = [[3, 0], [4, 3], [0, 3], [6, 0], [7, 5]]
 CALLED_DEPTH = [[20, 0], [20, 14], [0, 14], [20, 0], [20, 14]]
 MIXED_ALT = [[2, 0], [3, 1], [0, 2], [5, 3], [4, 2]]
 MIXED_DEPTH = [[14, 6], [15, 8], [7, 12], [11, 8], [12, 7]]
-MIXED_COPIES = sampler.CopyNumber(
-    [[1, 1], [2, 2], [1, 1], [2, 2]], [[1, 0], [1, 1], [1, 1], [1, 0]], 2, [0.9, 0.7], 0.01
-)
+MIXED_COPIES = sampler.CopyNumber([[1, 1], [2, 2], [1, 1], [2, 2]], [[1, 0], [1, 1], [1, 1], [1, 0]], 2, [0.9, 0.7], 0.01)
 
 
 def data_and_settings(tumour, **settings):
@@ -76,9 +74,7 @@ def assert_exact_with_backgrounds(tumour, kinds, prior=None, cap=8, **settings):
     """Both the draws and the log posterior that the trace gives for them. Returns the latter's error."""
     result = draw(tumour, 200_000, max_clusters=cap, **dict.fromkeys(kinds, "on"), **settings)
     draws, limits = result.snapshot.kept_labels(), result.snapshot.model.selection.tail_limits
-    truth = exact.labelled_posterior(
-        tumour.marginal(**prior or {}), tumour.backgrounds(kinds, limits), SHAPE, RATE, cap
-    )
+    truth = exact.labelled_posterior(tumour.marginal(**prior or {}), tumour.backgrounds(kinds, limits), SHAPE, RATE, cap)
     assert max(truth.values()) < 0.5
     assert all((draws == LABELS[kind]).any(axis=2).mean() > 0.1 for kind in kinds)
     assert exact.labelled_distance(draws, truth) < 0.01
@@ -86,9 +82,7 @@ def assert_exact_with_backgrounds(tumour, kinds, prior=None, cap=8, **settings):
     return np.ptp(result.trace["log_posterior"][:2000] - logs)
 
 
-@pytest.mark.parametrize(
-    ("multiplicity", "split_merge"), [("clonal", True), ("clonal", False), ("any", True)]
-)
+@pytest.mark.parametrize(("multiplicity", "split_merge"), [("clonal", True), ("clonal", False), ("any", True)])
 def test_samples_share_a_multiplicity(multiplicity, split_merge):
     assert_exact(replace(GAINS, multiplicity=multiplicity), split_merge=split_merge)
 
@@ -101,9 +95,7 @@ def test_loss_with_an_allele(multiplicity, split_merge):
 
 @pytest.mark.parametrize("precision", [None, 15])
 def test_censoring(precision):
-    assert_exact(
-        Tumour(CALLED_ALT, CALLED_DEPTH, precision=precision, least_called=3, censored_at_depth=[20, 14])
-    )
+    assert_exact(Tumour(CALLED_ALT, CALLED_DEPTH, precision=precision, least_called=3, censored_at_depth=[20, 14]))
 
 
 def test_the_spiked_prior_on_vafs():
@@ -132,12 +124,7 @@ def test_all_backgrounds(split_merge, cap):
 @pytest.mark.parametrize("split_merge", [True, False])
 def test_everything_at_once(split_merge):
     alt, depth = [[3, 0], [3, 2], [0, 2], [5, 4]], [[12, 0], [12, 9], [0, 9], [12, 9]]
-    extensions = {
-        "multiplicity": "clonal",
-        "allele_loss": True,
-        "precision": 25,
-        "censored_at_depth": [12, 9],
-    }
+    extensions = {"multiplicity": "clonal", "allele_loss": True, "precision": 25, "censored_at_depth": [12, 9]}
     tumour = Tumour(alt, depth, MIXED_COPIES, **extensions)
     assert_exact_with_backgrounds(tumour, LABELS, SPIKES, position_prior="spiked", split_merge=split_merge)
 

@@ -53,9 +53,7 @@ def shallow_tumour(with_copy_number=True):
     rng = np.random.default_rng(0)
     vafs = np.repeat([[0.4, 0.4], [0.6, 0.0], [0.12, 0.0], [0.05, 0.05], [0.5, 0.5]], 12, axis=0)
     copies = sampler.CopyNumber(rng.integers(1, 4, vafs.shape), rng.integers(2, size=vafs.shape), 2, 0.8)
-    return sampler.Counts(
-        rng.binomial(25, vafs), np.full(vafs.shape, 25), copies if with_copy_number else None
-    )
+    return sampler.Counts(rng.binomial(25, vafs), np.full(vafs.shape, 25), copies if with_copy_number else None)
 
 
 def run_in_batches(data, batches, **options):
@@ -70,9 +68,7 @@ def run_in_batches(data, batches, **options):
 @given(counts() | measurements(), algorithms, st.integers(1, 12), backgrounds)
 def test_statistics_match_a_recount(data, algorithm, cap, chosen):
     options = PAPER | {"position_prior": "auto"} | chosen
-    chain, compiled = run_in_batches(
-        data, [50], iterations=50, algorithm=algorithm, max_clusters=cap, **options
-    )
+    chain, compiled = run_in_batches(data, [50], iterations=50, algorithm=algorithm, max_clusters=cap, **options)
     model, state = compiled.conjugate(), chain.state
     sums = [model.features[state.labels == k].sum(axis=0) for k in range(state.clusters)]
     assert model.stats[: state.clusters] == pytest.approx(np.array(sums), rel=1e-9, abs=1e-9)
@@ -111,9 +107,7 @@ def test_sums_of_tables_match_a_recount_exactly(data, overdispersion, genotypes,
     options = PAPER | genotypes | backgrounds | {"overdispersion": overdispersion, "position_prior": "auto"}
     chain, compiled = run_in_batches(data, [7], iterations=50, **options)
     model, state, tables = compiled.conjugate(), chain.state, compiled.conjugate().tables
-    entries = np.concatenate([np.arange(*tables.entry_starts[[g, g + 1]]) for g in model.genotypes]).astype(
-        int
-    )
+    entries = np.concatenate([np.arange(*tables.entry_starts[[g, g + 1]]) for g in model.genotypes]).astype(int)
     items = np.arange(len(data.ids)).repeat(data.shape[1])
     assert np.array_equal(model.rows[items, tables.entry_samples[entries]], tables.entry_rows[entries])
     rows = tables.table[model.rows].astype(float).reshape(len(data.ids), -1)
@@ -146,9 +140,7 @@ def test_stepping_gives_the_draws_of_an_unbroken_run():
         run.step(iterations)
         run.wait()
     run.resume()
-    assert np.array_equal(
-        run.result().snapshot.kept_labels(), sampler.fit(data, **options).snapshot.kept_labels()
-    )
+    assert np.array_equal(run.result().snapshot.kept_labels(), sampler.fit(data, **options).snapshot.kept_labels())
 
 
 @pytest.mark.parametrize("with_copy_number", [True, False])

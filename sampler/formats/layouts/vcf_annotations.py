@@ -64,7 +64,7 @@ def _places(description: str) -> dict[str, int]:
 
 
 def _from_list(value: str, places: dict[str, int], alleles: list[str], k: int) -> Described:
-    """Of the consequences of alleles[k], the first with a protein change, on a canonical transcript if any."""
+    """Of the consequences of alleles[k], one with a protein change is best, and then a canonical one."""
     consequences = []
     for consequence in re.split("[,#]", value):
         # Funcotator writes [a|b|c], and EFF is a(b|c).

@@ -23,7 +23,7 @@ NAMES = {
     "arviz": ("trace.nc",),
 }
 LEAST_TELLING_FRACTION = 0.1
-"""A lower cell fraction is raised to this to judge multiplicity, or stray reads would pass for more copies."""
+"""A lower cell fraction is raised to this to judge multiplicity, lest stray reads pass for more copies."""
 
 
 def possible(data: Data) -> list[str]:
@@ -126,7 +126,7 @@ def _with_decimal_points(numbers: np.ndarray) -> np.ndarray:
 
 
 def _clonevol(result: Result) -> tuple[str | bytes, ...]:
-    """ClonEvol resamples each cluster's mutations, so it needs their own values, in percent and with no gaps."""
+    """ClonEvol resamples each cluster's mutations, so it needs their own values, with no gaps."""
     clones = _Clones(result)
     data, labels = clones.data, clones.labels
     totals = pd.Series(clones.fractions.sum(axis=1)).groupby(labels).first().loc[1:]

@@ -44,6 +44,4 @@ def test_a_censored_entry_has_the_chance_of_too_few_reads_at_its_likely_depth(pr
         below = stats.binom.cdf(7, 144, vafs)
     else:
         below = [stats.betabinom.cdf(7, 144, precision * vaf, precision * (1 - vaf)) for vaf in vafs]
-    assert np.exp(reads.log_likelihood(vafs, precision)[2, 1]) == pytest.approx(
-        0.005 + 0.995 * np.array(below)
-    )
+    assert np.exp(reads.log_likelihood(vafs, precision)[2, 1]) == pytest.approx(0.005 + 0.995 * np.array(below))
