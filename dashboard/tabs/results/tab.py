@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
+from bokeh.models.widgets.tables import NumberFormatter
 
 from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session
@@ -36,9 +37,8 @@ FORMATTERS = {
     "selected": {"type": "tickCross", "tickElement": "✓", "crossElement": False},
     "id": PLAIN,
     "note": {"type": "textarea"},  # Plain text too, but wrapped.
-    "cluster": {"type": "money", "precision": 0},
-    "probability": {"type": "money", "precision": 3},
 }
+NUMBER_FORMATS = {"cluster": "0", "probability": "0.000"}
 WIDTHS = {"colour": 8, "cluster": 88, "probability": 112, "selected": 40}
 LEAST_WIDTHS = {"colour": 8, "id": 120, "note": 120}
 ANNOTATION_WIDTH = 110
@@ -102,6 +102,7 @@ class ResultsTab(pn.viewable.Viewer):
         self._background: Background[ResultViews] = Background()
         self._views: ResultViews | None = None
         self._highlighted: np.ndarray | None = None
+        self._annotations: dict[str, str] = {}
         self._page = pn.Column(sizing_mode="stretch_both")
 
     def _build(self) -> None:
@@ -166,7 +167,8 @@ class ResultsTab(pn.viewable.Viewer):
             chosen = self._choice.value if self._choice.value in views.plots else VIEWS[0]
             self._choice.param.update(options=list(views.plots), value=chosen)
             self._show_positions()
-            self._set_columns(views.annotations)
+            if views.annotations != self._annotations:
+                self._set_columns(views.annotations)
         if views and (fresh or self._session.selected is not self._highlighted):
             self._fill_table(views.items)
 
@@ -178,9 +180,14 @@ class ResultsTab(pn.viewable.Viewer):
 
     def _set_columns(self, annotations: dict[str, str]) -> None:
         """Tabulator takes a title for HTML, and so it does an entry that has no formatter."""
+        self._annotations = annotations
+        numbers = {
+            name: NumberFormatter(format=digits, nan_format="–", null_format="–")
+            for name, digits in NUMBER_FORMATS.items()
+        }
         self._table.param.update(
             titles={"colour": " ", "selected": " "} | {k: markup("{}", v) for k, v in annotations.items()},
-            formatters=FORMATTERS | dict.fromkeys(annotations, PLAIN),
+            formatters=FORMATTERS | numbers | dict.fromkeys(annotations, PLAIN),
             header_filters=FILTERS | dict.fromkeys(annotations, FILTERS["id"]),
             widths=WIDTHS | dict.fromkeys(annotations, ANNOTATION_WIDTH),
         )

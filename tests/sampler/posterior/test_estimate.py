@@ -65,7 +65,8 @@ def test_clusters_that_are_never_together_are_kept_apart(loss):
     result = sampler.fit(data, iterations=200, seed=1, loss=loss)
     assert result.trace["clusters"].min() >= 5
     assert result.labels.max() >= 5
-    assert result.psm()[result.labels[:, None] == result.labels].mean() > 0.8
+    clones = np.r_[0:9, 12:18]  # These are five distinct clones of three mutations each.
+    assert ari(result.labels[clones], clones // 3) == 1
 
 
 def test_tied_merges_can_be_cut_at_any_number_of_clusters():
@@ -99,6 +100,13 @@ def test_credible_drops_the_cluster_that_pear_makes_of_undecided_items(tree):
 
     assert least_belief(pear) < 0.5 <= least_belief(credible)
     assert ari(credible[2:90], sure[2:]) == 1
+
+
+def test_clones_that_every_draw_holds_in_parts_are_not_merged():
+    truth = np.arange(120) // 40
+    draws = (4 * truth + np.random.default_rng(0).integers(4, size=(50, 120))).astype(np.uint8)
+    assert np.median(Membership(truth, draws).of_own()) < 0.5
+    assert ari(believed(truth, draws), truth) == 1
 
 
 def test_items_that_are_mostly_alone_are_left_alone():
