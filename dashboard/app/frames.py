@@ -91,6 +91,7 @@ class FrameLoop:
             session.param.update(status=snapshot.status, likelihood=snapshot.model.description())
             for follower in self._followers:
                 follower.follow(snapshot, self._scene)
+            live.follow(snapshot)
             live.update_view(session.groups)
 
         # What the user asked for is drawn at once. New draws may wait, to leave the cores to the chains.

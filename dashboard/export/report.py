@@ -1,6 +1,7 @@
 """A result as one HTML file that opens offline."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,76 +11,121 @@ from bokeh.resources import Resources
 from holoviews import render
 
 from dashboard.components.theme import ASSETS, markup
+from dashboard.export.settings_used import settings_used
 from dashboard.plots import positions
 from dashboard.plots.run_plots import RunPlots
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import BACKGROUND_COLOURS, PALETTE
-from sampler.data import Counts
-from sampler.formats.findings import findings
+from sampler.formats.findings import best_tree, drivers_by_cluster, findings
 from sampler.formats.reading import describe
-from sampler.formats.text.choices import counted
+from sampler.formats.text.choices import counted, listed
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
 from sampler.tuning import values
 
 MOST_ROWS = 5_000
-FOLDED = ("Clones", "Items")
+FOLDED = ("Clones", "Clusters", "Items")
 """The long tables."""
+FIRST_FINDINGS = ("Clones", "Trunk", "Tree", "Drivers", "Suspect", "In no clone", "Model fit", "Verdict")
+HEIGHT, ITEMS_HEIGHT, HALF_WIDTH = 330, 560, 560
+"""Pixels. A plot that needs more than HALF_WIDTH has a row to itself."""
+ITEMS_FRAME = (440, 480)
 CAPTIONS = {
-    "Items": "By cluster of the point estimate. Rings mark the clusters' positions.",
+    "Items": "By cluster of the point estimate. Rings mark the clusters, numbered as in the tables.",
     "Uncertainty arrows": "From latent position ○ to observation ● ± 1 SE, for up to 200 items.",
     "Posterior similarity": "How often two items share a cluster, for up to 200 items.",
+    "Fit check": positions.FIT_CAPTION,
     "Cluster counts": "A line for each chain, burn-in shaded; the posterior (bars) and the prior (line).",
     "Concentration α": "The same for α. Draws below 0.001 lie on the dotted floor.",
-    "Cluster positions": "Each cluster's posterior mean in each sample. Hover for the figures.",
-    "Fit check": positions.FIT_CAPTION,
 }
 
 
+class Figure(NamedTuple):
+    plots: list[Plot]
+    width: int = 0  # the least
+    height: int = HEIGHT
+
+
 def report(result: Result) -> str:
-    script, plots = components([Row(children=[*row], sizing_mode="stretch_both") for row in _figures(result)])
-    cards = [
-        markup("<section><h2>{}</h2><p>{}</p>", *words) + f'<div class="plot">{plot}</div></section>'
-        for words, plot in zip(CAPTIONS.items(), plots, strict=True)
-    ]
+    """The findings first, then the evidence for them, the method, the long tables and the traces."""
+    script, cards = _cards(result)
     # Bokeh's own template would add links to the scripts of every Panel model that has been imported.
     bokeh = Resources("inline", components=["bokeh"]).js_raw
-    summary, diagnostics, items = result.summary(), result.diagnostics, result.assignments
-    lines = [*describe(result.data), "Likelihood: {name}. {reason}".format(**summary["likelihood"])]
-    for change in result.snapshot.changes:
-        lines.append(f"Changed at iteration {change.iterations[0]:,}: {values.describe(change.settings)}.")
-    if not summary["complete"]:
-        lines.append("The run was stopped before its end.")
-    if isinstance(result.data, Counts):
-        lines.append(positions.NESTING)
-    if len(items) > MOST_ROWS:
-        lines.append(f"The table of items has {MOST_ROWS:,} rows, notes first. assignments.tsv has them all.")
-        items = items.iloc[np.argsort(items["note"].to_numpy() == "", kind="stable")[:MOST_ROWS]]
-    tables = {
-        "Clusters": result.clusters,
-        **({} if result.clones is None else {"Clones": result.clones}),
-        "Diagnostics": pd.DataFrame({"R-hat": diagnostics.rhat, "ESS": diagnostics.ess}).reset_index(
-            names="of"
-        ),
-        "Settings": pd.DataFrame(
-            [(k, str(v)) for k, v in summary["settings"].items()], columns=["setting", "value"]
-        ),
-        "Items": items.astype({"cluster": object}),
-    }
+    summary, diagnostics, account = result.summary(), result.diagnostics, _account(result)
+    convergence = pd.DataFrame({"R-hat": diagnostics.rhat, "ESS": diagnostics.ess}).reset_index(names="of")
     return (
         (ASSETS / "report.html")
         .read_text(encoding="utf-8")
         .format(
             headline=markup("{}", _headline(result)),
-            findings="<br>".join(markup("<b>{}:</b> {}", *finding) for finding in findings(result).items()),
-            account=markup("<li>{}</li>" * len(lines), *lines),
+            findings="".join(markup("<dt>{}</dt><dd>{}</dd>", *each) for each in _findings(result).items()),
             key=_key(result),
-            cards="".join(cards),
-            tables="".join(_table(title, table) for title, table in tables.items()),
+            tree=_tree(result),
+            overview=_html(_overview(result)),
+            cards="".join(cards[:-2]),
+            likelihood=markup(
+                "<b>Likelihood: {}.</b> {}", *map(summary["likelihood"].get, ("name", "reason"))
+            ),
+            account=markup("<li>{}</li>" * len(account), *account),
+            settings=_table("Settings", settings_used(result)),
+            tables=_long_tables(result),
+            diagnostics=_table("Diagnostics", convergence),
+            traces="".join(cards[-2:]),
             version=summary["version"],
             scripts="".join(f"<script>{code}</script>" for code in bokeh) + script,
         )
     )
+
+
+def _findings(result: Result) -> dict[str, str]:
+    found = findings(result)
+    if result.clones is not None:
+        clones, samples = counted(result.labels.max(), "clone"), counted(result.data.shape[1], "sample")
+        found["Clones"] = f"{clones} in {samples}, holding {counted((result.labels > 0).sum(), 'mutation')}."
+    if result.snapshot.status != "finished":
+        found["Verdict"] += " The run was stopped before its end."
+    return {heading: found[heading] for heading in FIRST_FINDINGS if heading in found} | found
+
+
+def _account(result: Result) -> list[str]:
+    changes = [
+        f"Changed at iteration {change.iterations[0]:,}: {values.describe(change.settings)}."
+        for change in result.snapshot.changes
+    ]
+    return describe(result.data) + changes
+
+
+def _tree(result: Result) -> str:
+    return ""
+
+
+def _overview(result: Result) -> pd.DataFrame:
+    """A row for each cluster, in the order of the tree, with its parent, its drivers and its flags."""
+    table, tree = result.clusters[["cluster", "size", "note"]].copy(), best_tree(result)
+    if drivers := drivers_by_cluster(result):
+        table.insert(2, "drivers", [listed(drivers.get(number, [])) for number in table["cluster"]])
+    if tree is None:
+        return table
+    table.insert(2, "parent", [str(parent) if parent > 0 else "none" for parent in tree.parents])
+    table.insert(3, "P(parent)", tree.edges["probability"].map("{:.2f}".format))
+    notes = zip(table["note"], tree.edges["note"], strict=True)
+    table["note"] = ["; ".join(filter(None, both)) for both in notes]
+    return table.iloc[positions.tree_order(result)]
+
+
+def _long_tables(result: Result) -> str:
+    items, remark = result.assignments, ""
+    if len(items) > MOST_ROWS:
+        remark = (
+            f"<p>The table of items has {MOST_ROWS:,} rows, notes first. assignments.tsv has them all.</p>"
+        )
+        items = items.iloc[np.argsort(items["note"].to_numpy() == "", kind="stable")[:MOST_ROWS]]
+    tables = {
+        "Clusters": result.clusters,
+        "Clones": result.clones,
+        "Items": items.astype({"cluster": object}),
+    }
+    return "".join(_table(title, table) for title, table in tables.items() if table is not None) + remark
 
 
 def _headline(result: Result) -> str:
@@ -96,27 +142,52 @@ def _key(result: Result) -> str:
     return "".join(markup(entry, *parts) for parts in [*enumerate(_colours(result), 1), *greys])
 
 
-def _table(title: str, table: pd.DataFrame) -> str:
+def _html(table: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
-        html = table.fillna(np.nan).to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format)
-    return (
-        f"<details {'' if title in FOLDED else 'open'}><summary>{title}</summary><div>{html}</div></details>"
-    )
+        return table.fillna(np.nan).to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format)
 
 
-def _figures(result: Result) -> list[list[Plot]]:
+def _table(title: str, table: pd.DataFrame) -> str:
+    state = "" if title in FOLDED else "open"
+    return f"<details {state}><summary>{title}</summary><div>{_html(table)}</div></details>"
+
+
+def _cards(result: Result) -> tuple[str, list[str]]:
+    """Bokeh's script, and a titled box for each figure. The last two are the traces."""
+    figures, captions = _figures(result), {"Cluster positions": positions.tiles_caption(result), **CAPTIONS}
+    script, plots = components([Row(children=[*each.plots], sizing_mode="stretch_both") for each in figures])
+    cards = [
+        markup(
+            '<section class="{}"><h3>{}</h3><p>{}</p>', "wide" if figure.width > HALF_WIDTH else "", *words
+        )
+        + f'<div class="plot" style="height: {figure.height}px; min-width: {figure.width}px">{plot}</div>'
+        + "</section>"
+        for words, figure, plot in zip(captions.items(), figures, plots, strict=True)
+    ]
+    return script, cards
+
+
+def _figures(result: Result) -> list[Figure]:
     """The Live tab's plots, of the point estimate instead of a draw, and those of the Results tab."""
     plots, snapshot = RunPlots(), _at_the_estimate(result)
     scene = Scene(snapshot.model)
-    plots.show(scene, (scene.axes[0], scene.axes[1] if len(scene.axes) > 1 else None))
-    plots.draw(snapshot, plots.compose(snapshot), result.diagnostics)
+    plots.hypercube.marks.frame = ITEMS_FRAME
+    axes = scene.axes[0], scene.axes[1] if len(scene.axes) > 1 else None
+    plots.show(scene, axes, in_pairs=scene.has_pairs)
+    plots.draw(snapshot, plots.compose(snapshot, estimate=result.estimate), result.diagnostics)
     colours = _colours(result)
     table = positions.long_table(result.clusters, list(result.data.samples), colours)
-    views = positions.heat_map(table), positions.spreads(result.clusters, colours)
-    counts, alpha = plots.counts, plots.alpha
-    rows: list[list[Plot]] = [[plots.hypercube.figure], [plots.arrows.figure], [plots.similarity.figure]]
-    rows += [[counts.figure, counts.margin], [alpha.figure, alpha.margin]]
-    return rows + [[render(view, backend="bokeh")] for view in views]
+    tiles = positions.heat_map(positions.in_tree_order(table, result), snapshot.model.quantity)
+    width, height = positions.least_size(table)
+    return [
+        Figure([render(tiles, backend="bokeh")], width, max(height, ITEMS_HEIGHT)),
+        Figure([plots.hypercube.figure], height=ITEMS_HEIGHT),
+        Figure([plots.arrows.figure]),
+        Figure([plots.similarity.figure]),
+        Figure([render(positions.spreads(result.clusters, colours), backend="bokeh")]),
+        Figure([plots.counts.figure, plots.counts.margin]),
+        Figure([plots.alpha.figure, plots.alpha.margin]),
+    ]
 
 
 def _at_the_estimate(result: Result) -> Snapshot:

@@ -6,9 +6,12 @@ import holoviews as hv
 import holoviews.plotting.bokeh
 import numpy as np
 import pandas as pd
-from bokeh.models import NoOverlap
+from bokeh.models import AllLabels, NoOverlap
 
 from dashboard.plots.style import ACCENT, INK
+from sampler.formats.findings import best_tree
+from sampler.models.model import Quantity
+from sampler.result import Result
 
 NESTING = "Clones nest, so a sample's fractions need not sum to 1."
 FIT_CAPTION = (
@@ -22,6 +25,8 @@ CLONES_CAPTION = (
 STATUS_COLOURS = {"absent": "#eef1f4", "subclonal": "#c3e0f7", "present": "#9ccdf3", "clonal": "#62aeea"}
 MOST_WORDS = (16, 6)
 """The most clusters and samples whose tiles have room for words."""
+LABEL_PIXELS = 12
+"""The least height of a row of tiles, and width of a column, that leaves room for its label."""
 
 
 def _tidy(plot: Any, _: hv.Element) -> None:
@@ -29,6 +34,13 @@ def _tidy(plot: Any, _: hv.Element) -> None:
     plot.state.update(output_backend="canvas", name="positions")
     for axis in plot.state.axis:
         axis.major_label_policy = NoOverlap(min_distance=0)
+
+
+def _label_every_tile(plot: Any, _: hv.Element) -> None:
+    for axis, tiles in zip(plot.state.axis, (plot.state.x_range, plot.state.y_range), strict=True):
+        axis.update(major_label_policy=AllLabels(), major_tick_out=0)
+        if len(tiles.factors) > MOST_WORDS[0]:
+            axis.major_label_text_font_size = f"{LABEL_PIXELS - 2}px"
 
 
 TOOLTIPS = [
@@ -65,7 +77,46 @@ def long_table(clusters: pd.DataFrame, samples: list[str], colours: list[str]) -
     return table.assign(**{name: np.repeat(column, len(samples)) for name, column in each.items()})
 
 
-def heat_map(table: pd.DataFrame) -> hv.HeatMap:
+def tree_order(result: Result) -> np.ndarray:
+    """The clusters from 0, each clone before its descendants and last those that fit no tree, or by size."""
+    tree = best_tree(result)
+    return np.array([*tree.order, *tree.left_off]) - 1 if tree else np.arange(result.labels.max())
+
+
+def in_tree_order(table: pd.DataFrame, result: Result) -> pd.DataFrame:
+    """`table` is the `long_table`. Its rows keep their index."""
+    rows = np.arange(len(table)).reshape(result.labels.max(), -1)
+    return table.iloc[rows[tree_order(result)].ravel()]
+
+
+def tiles_caption(result: Result) -> str:
+    caption = f"Each cluster's posterior mean {result.snapshot.model.quantity.in_a_sentence} in each sample."
+    if best_tree(result):
+        caption += " Descendants follow their ancestor."
+    return caption if result.clones is None else f"{caption} {NESTING}"
+
+
+def least_size(table: pd.DataFrame) -> tuple[int, int]:
+    """The width and height in pixels at which a map of tiles has room for every label."""
+    columns, rows = table[["sample", "cluster"]].nunique()
+    names = 7 * table["sample"].str.len().max() if _label_rotation(table) else 0
+    return int(LABEL_PIXELS * columns + 190), int(LABEL_PIXELS * rows + names + 60)
+
+
+def _tiles(table: pd.DataFrame) -> dict[str, Any]:
+    """The options that the maps of clusters by samples share."""
+    width, height = least_size(table)
+    return {
+        "invert_yaxis": True,
+        "ylabel": "Cluster (size)",
+        "xrotation": _label_rotation(table),
+        "min_width": width,
+        "min_height": height,
+        "hooks": [_tidy, _label_every_tile],
+    }
+
+
+def heat_map(table: pd.DataFrame, quantity: Quantity) -> hv.HeatMap:
     reach = float(table["position"].abs().max()) or 1.0
     ramp = [f"{ACCENT}{opacity:02x}" for opacity in range(15, 256, 4)]
     signed = bool((table["position"] < 0).any())
@@ -75,17 +126,14 @@ def heat_map(table: pd.DataFrame) -> hv.HeatMap:
         clim=(-reach if signed else 0, reach),
         colorbar=True,
         colorbar_opts={"width": 8},
-        clabel="",
-        invert_yaxis=True,
-        xlabel="Sample or dimension",
-        ylabel="Cluster (size)",
-        xrotation=_label_rotation(table),
-        **FRAME,
+        clabel=quantity.value,
+        xlabel="Dimension" if quantity is Quantity.VALUE else "Sample",
+        **FRAME | _tiles(table),
     )
 
 
 def statuses(table: pd.DataFrame, clones: pd.DataFrame) -> hv.Overlay:
-    """`table` is the `long_table`, whose rows are in the order of `Result.clones`."""
+    """`table` is the `long_table`, whose index is that of `Result.clones`."""
     table = table.assign(status=clones["status"], probability=clones["probability"].map("{:.0%}".format))
     table["level"] = table["status"].map(list(STATUS_COLOURS).index)
     table["words"] = table["status"] + "\n" + table["probability"]
@@ -100,13 +148,7 @@ def statuses(table: pd.DataFrame, clones: pd.DataFrame) -> hv.Overlay:
     words = hv.Labels(table if room else table[:0], ["sample", "cluster"], "words").opts(
         text_color="#10161d", text_font_size="11px", backend="bokeh", default_tools=[]
     )
-    return (tiles * words).opts(
-        invert_yaxis=True,
-        xlabel="Sample",
-        ylabel="Cluster (size)",
-        xrotation=_label_rotation(table),
-        **OVERLAY | {"show_grid": False},
-    )
+    return (tiles * words).opts(xlabel="Sample", **OVERLAY | _tiles(table) | {"show_grid": False})
 
 
 def intervals(table: pd.DataFrame, quantity: str) -> hv.Overlay:
@@ -157,4 +199,5 @@ def spreads(clusters: pd.DataFrame, colours: list[str]) -> hv.Overlay:
 
 
 def _label_rotation(table: pd.DataFrame) -> int:
-    return 90 if sum(len(name) + 2 for name in table["sample"].unique()) > 45 else 0
+    names = table["sample"].unique()
+    return 90 if len(names) * (max(map(len, names)) + 1) > 45 else 0

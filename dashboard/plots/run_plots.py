@@ -10,6 +10,7 @@ from dashboard.plots.arrows import Arrows
 from dashboard.plots.counts import ClusterCounts
 from dashboard.plots.hypercube import Hypercube
 from dashboard.plots.labels import LabelStyles
+from dashboard.plots.pairs import Pairs
 from dashboard.plots.plane import Plane
 from dashboard.plots.scene import Scene
 from dashboard.plots.similarity import Similarity
@@ -18,7 +19,7 @@ from dashboard.plots.trace import Timeline
 from sampler.models.concentration import Concentration
 from sampler.posterior.diagnostics import Diagnostics
 from sampler.posterior.live import Frame
-from sampler.posterior.matching import renamed
+from sampler.posterior.matching import origins, renamed
 from sampler.posterior.projection import Axis
 from sampler.runtime.snapshot import Snapshot
 
@@ -31,6 +32,7 @@ class Picture:
     shades: np.ndarray  # each item's, by cluster
     hypercube_shades: np.ndarray  # each item's, by cluster or by label
     image: dict[str, list] | None
+    numbers: np.ndarray  # each cluster's in the tables, or 0 if they do not have it
     kept: np.ndarray  # the trace of the kept draws
     agreement: float  # the adjusted Rand index of the clusters and the labels
 
@@ -41,7 +43,7 @@ class RunPlots:
     def __init__(self) -> None:
         self.hypercube, self.arrows, self.similarity = Hypercube(), Arrows(), Similarity()
         self.counts, self.alpha = ClusterCounts(), Alpha()
-        self._axes: tuple[Axis, Axis | None] | None = None
+        self._view: tuple = ()
 
     def show(
         self,
@@ -49,16 +51,22 @@ class RunPlots:
         axes: tuple[Axis, Axis | None],
         labels: LabelStyles | None = None,
         scale: float = 1,
+        in_pairs: bool = False,
     ) -> None:
-        """Place the items along these axes. The zoom is kept unless the axes have changed."""
+        """Place the items along these axes, or those of the hypercube in every pair of samples.
+
+        The zoom is kept unless the axes have changed.
+        """
         self._scene, self._labels = scene, labels
         plane = Plane(scene.values, scene.variances, *axes)
-        for plot in (self.hypercube, self.arrows):
-            plot.show(plane, scene.descriptions, labels, scale)
-            if axes != self._axes:
-                plot.fit()
+        pairs = Pairs(scene.values, list(scene.data.samples), scene.quantity.value) if in_pairs else None
+        self.hypercube.show(pairs or plane, scene.descriptions, labels, scale)
         self.hypercube.label_drivers(scene.drivers)
-        self._axes = axes
+        self.arrows.show(plane, scene.descriptions, labels, scale)
+        if (axes, in_pairs) != self._view:
+            self.hypercube.fit()
+            self.arrows.fit()
+        self._view = axes, in_pairs
 
     def compose(
         self,
@@ -66,18 +74,27 @@ class RunPlots:
         selected: np.ndarray | None = None,
         raw_labels: bool = False,
         by_label: bool = False,
+        estimate: np.ndarray | None = None,
     ) -> Picture:
-        """This changes no Bokeh model, so it can run off the event loop."""
+        """This changes no Bokeh model, so it can run off the event loop.
+
+        Clusters take their numbers from `estimate`, a `Result.estimate`. Without one they count by size.
+        """
         frame, labels = self._scene.converted(self._scene.tracker.frame(snapshot)), self._labels
+        state = snapshot.chains[0].state
+        if estimate is None:
+            numbers = np.lexsort((frame.clusters, -frame.sizes)).argsort() + 1
+        else:
+            numbers = origins(estimate, state.labels) + 1
         if raw_labels:
-            state = snapshot.chains[0].state
+            numbers = state.sticks + 1
             frame = frame._replace(colours=renamed(state.labels, state.sticks), clusters=state.sticks)
         in_hypercube = by_cluster = shades(frame.colours, selected)
         if labels and by_label:
             in_hypercube = np.where(by_cluster == FADED, by_cluster, labels.shades)
         image = self.hypercube.rasterise(in_hypercube, selected) if self.hypercube.shaded else None
         agreement = labels.agreement(frame.colours) if labels else np.nan
-        return Picture(frame, by_cluster, in_hypercube, image, snapshot.kept_trace(), agreement)
+        return Picture(frame, by_cluster, in_hypercube, image, numbers, snapshot.kept_trace(), agreement)
 
     def draw(
         self,
@@ -89,7 +106,7 @@ class RunPlots:
         frame = picture.frame
         clusters, subset = shades(frame.clusters), picture.shades[frame.subset]
         self.hypercube.draw_items(picture.hypercube_shades, picture.image)
-        self.hypercube.draw_clusters(frame.positions, frame.sizes)
+        self.hypercube.draw_clusters(frame.positions, frame.sizes, picture.numbers, clusters)
         self.arrows.draw_items(frame.subset, frame.latents, subset)
         self.arrows.draw_clusters(frame.positions, frame.spreads, clusters)
         self.similarity.draw(frame.psm, frame.linkage, frame.order, subset, self._scene.names[frame.subset])

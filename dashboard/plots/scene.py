@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dashboard.plots import pairs
 from dashboard.plots.style import shades
 from sampler.data import Counts, Data
 from sampler.formats.layouts.annotations import most_telling_first
@@ -33,7 +34,10 @@ class Scene:
         self.axes = sample_axes(
             [f"{self.quantity.value}, {name}" if self.counts else name for name in data.samples]
         )
-        if len(self.axes) > 2:
+        self.has_pairs = len(self.axes) in pairs.SAMPLES
+        if self.has_pairs:
+            self.axes += component_axes(self.values)
+        elif len(self.axes) > 2:
             self.axes = component_axes(self.values) + self.axes
 
     def suits(self, model: Model, as_vaf: bool) -> bool:

@@ -110,6 +110,11 @@ def label_axes(plot: figure, x: str, y: str) -> None:
     plot.xaxis.axis_label, plot.yaxis.axis_label = PlainText(text=x), PlainText(text=y)
 
 
+def shortened(name: str, most: int) -> str:
+    """The middle is dropped, since samples' names often differ only at one end."""
+    return name if len(name) <= most else f"{name[: (most - 1) // 2]}…{name[-(most // 2) :]}"
+
+
 def source(*columns: str) -> ColumnDataSource:
     return ColumnDataSource({column: [] for column in columns})
 

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from sampler.formats.text.choices import counted
+from sampler.formats.text.choices import counted, listed
 from sampler.models.model import Quantity
 
 if TYPE_CHECKING:
     from sampler.result import Result
+    from sampler.tree.tree import Tree
 
 MOST_LISTED = 8
 UNITS = {
@@ -23,6 +24,7 @@ def findings(result: "Result") -> dict[str, str]:
         "Units": UNITS[result.snapshot.model.quantity],
         "Purity": _listed([_purity(sample, **both) for sample, both in summary["purity"].items()]),
         "Trunk": _trunk(summary),
+        "Drivers": _listed([f"{place}: {names}" for place, names in _driver_places(result).items()]),
         "In no clone": _listed([f"{each['name']} {each['size']:,}" for each in summary["backgrounds"]]),
         "Suspect": _listed([f"cluster {each['cluster']}: {each['reason']}" for each in summary["suspect"]]),
         "Verdict": "{verdict}. {advice}".format(**summary["diagnostics"]),
@@ -30,6 +32,27 @@ def findings(result: "Result") -> dict[str, str]:
         "Tree": "{verdict}. {advice}".format(**result.tree_summary) if result.tree_summary else "",
     }
     return {heading: sentence for heading, sentence in found.items() if sentence}
+
+
+def best_tree(result: "Result") -> "Tree | None":
+    """None if the model has no tree, or if it failed, which the findings report."""
+    summary = result.tree_summary
+    return result.tree if summary and summary["verdict"] != "failed" else None
+
+
+def drivers_by_cluster(result: "Result") -> dict[int, list[str]]:
+    """The drivers' labels by cluster number. Those in a background come last, under 0."""
+    drivers = result.data.drivers
+    clusters = result.labels[result.data.ids.get_indexer(drivers.index)]
+    numbers = sorted(set(clusters.tolist()), key=lambda number: (number == 0, number))
+    return {number: drivers[clusters == number].tolist() for number in numbers}
+
+
+def _driver_places(result: "Result") -> dict[str, str]:
+    return {
+        f"cluster {number}" if number else "no clone": listed(names)
+        for number, names in drivers_by_cluster(result).items()
+    }
 
 
 def _purity(sample: str, given: float | None, used: float | None) -> str:

@@ -11,6 +11,7 @@ from bokeh.models import CustomJS
 from dashboard.app.session import Session, Source
 from dashboard.plots import style
 from dashboard.plots.hypercube import Hypercube
+from dashboard.plots.plane import Plane
 from sampler.data import Measurements
 
 MOST_POINTS = 200
@@ -114,7 +115,7 @@ class Editor(param.Parameterized):
     def _place(self, event: Any, start: np.ndarray) -> np.ndarray:
         """The values under the pointer, clipped to the plot so that a point stays in view."""
         plane, (across, up), values = self._plot.plane, style.window(self._plot.figure), start.copy()
-        assert plane.up is not None
+        assert isinstance(plane, Plane) and plane.up is not None
         values[plane.across.weights.argmax()] = np.clip(event.x, *across)
         values[plane.up.weights.argmax()] = np.clip(event.y, *up)
         return values

@@ -11,6 +11,7 @@ import panel_material_ui as pmui
 from bokeh.events import SelectionGeometry, Tap
 from bokeh.models import Plot
 
+from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session
 from dashboard.components.private_hooks import changing_menu
 from dashboard.plots.labels import LabelStyles
@@ -28,6 +29,7 @@ from sampler.posterior.live import Frame
 from sampler.runtime.snapshot import Snapshot
 
 STICK_BREAKING = ("binomial", "published")
+PAIRS = "All pairs"
 COUNTS = (
     "A line for each chain; burn-in is shaded and a change of prior is dashed red. "
     "Beside it, the posterior (bars) and the prior (line), each scaled to its peak."
@@ -55,6 +57,8 @@ class LiveTab(pn.viewable.Viewer):
         self.shown = True
         self._frame: Frame | None = None
         self._look: tuple = ()
+        self._estimating: Background[np.ndarray] = Background()
+        self._estimate: np.ndarray | None = None
         self._labels: LabelStyles | None = None
         self.board, self.legend, self.editor = Board(), Legend(), Editor(session, plots.hypercube)
         self.raw_labels = False
@@ -98,6 +102,7 @@ class LiveTab(pn.viewable.Viewer):
             switches,
             self.board.plots,
             id(self.partial_iteration),
+            self._estimate is None,
             window(self.plots.hypercube.figure),
         )
 
@@ -117,12 +122,20 @@ class LiveTab(pn.viewable.Viewer):
             scene.tracker.continue_from(self.scene.tracker)
         if not edited or scene.quantity != self.scene.quantity or scene.has_moved_from(self.scene):
             self.plots.counts.forget_scales()
-            options = {axis.name: axis for axis in scene.axes}
+            axes = {axis.name: axis for axis in scene.axes}
             several = len(scene.axes) > 1
-            for menu, first in ((self._across, 0), (self._up, int(several))):
+            across = {PAIRS: PAIRS, **axes} if scene.has_pairs else axes
+            for menu, options, first in ((self._across, across, 0), (self._up, axes, int(several))):
                 place = menu.values.index(menu.value) if edited else first
-                menu.param.update(options=options, value=scene.axes[place], visible=several)
+                menu.param.update(options=options, value=list(options.values())[place], visible=several)
         self.scene, self._frame = scene, None
+
+    def follow(self, snapshot: Snapshot) -> None:
+        """Once the chains halt, find the point estimate, whose numbers the rings share with the tables."""
+        self._estimate = None
+        if self.shown and not snapshot.working and len(snapshot.kept(1)[0]):
+            result = self._session.result(snapshot)
+            self._estimate = self._estimating.poll(DrawsKey.of(snapshot), lambda: result.estimate)
 
     def update_view(self, groups: pd.Series | None) -> None:
         """Turn the two scatter plots to the chosen axes, and mark the items with these labels."""
@@ -130,9 +143,12 @@ class LiveTab(pn.viewable.Viewer):
         if groups is not (self._labels and self._labels.groups):
             self._labels = None if groups is None else LabelStyles(groups)
             self.legend.list_labels(self._labels)
+        self._up.disabled = in_pairs = self._across.value == PAIRS
         axes = self._across.value, self._up.value if len(scene.axes) > 1 else None
-        if (look := (scene, axes, self._labels, self.board.scale)) != self._look:
-            self.plots.show(scene, axes, self._labels, self.board.scale)
+        if in_pairs:
+            axes = scene.axes[0], scene.axes[1]
+        if (look := (scene, axes, self._labels, self.board.scale, in_pairs)) != self._look:
+            self.plots.show(scene, axes, self._labels, self.board.scale, in_pairs)
             self._look = look
             self.board.enlarge()
         settings = self._session.settings
@@ -143,7 +159,8 @@ class LiveTab(pn.viewable.Viewer):
 
     def compose(self, snapshot: Snapshot, selected: np.ndarray | None) -> Picture:
         """Changes no Bokeh model, so it can run off the event loop."""
-        return self.plots.compose(snapshot, selected, self.raw_labels, self.legend.colouring.value)
+        by_label = self.legend.colouring.value
+        return self.plots.compose(snapshot, selected, self.raw_labels, by_label, self._estimate)
 
     def draw(self, snapshot: Snapshot, picture: Picture, diagnostics: Diagnostics | None) -> None:
         self._frame = picture.frame
@@ -159,11 +176,14 @@ class LiveTab(pn.viewable.Viewer):
         every = f"all {items}" if total > 1 else items
         some = f"{shown:,} of {items}" if shown < total else every
         latent = "mean" if self.scene.counts else "latent position"
-        cards, flat = self.board.cards, self.plots.hypercube.plane.up is None
+        cards, flat = self.board.cards, self.plots.hypercube.flat
         by = "label" if self._labels and self.legend.colouring.value else "current cluster"
         use = "Click to add a point; drag to move one." if self.editor.active else "Drag to select."
+        numbered = "by size so far" if self._estimate is None else "as in Results"
+        if self.raw_labels:
+            numbered = "by the sampler"
         cards["hypercube"].explain(
-            f"{items} by {by}; rings mark the clusters' positions. {use}",
+            f"{items} by {by}; rings mark the clusters, numbered {numbered}. {use}",
             title=f"{self.scene.quantity.value} {'histogram' if flat else 'hypercube'}"
             if self.scene.counts
             else "Measurements",

@@ -81,14 +81,15 @@ class ResultViews:
         means = f"Each cluster's posterior mean {quantity.in_a_sentence} in each sample."
         if scene.counts:
             means += f" {positions.NESTING}"
+        tiles = positions.in_tree_order(table, result)
         plots = [
-            (positions.heat_map(table), means),
+            (positions.heat_map(tiles, quantity), positions.tiles_caption(result)),
             (positions.intervals(table, quantity.value), means),
             (positions.spreads(result.clusters, colours), positions.FIT_CAPTION),
         ]
         views = dict(zip(VIEWS, plots, strict=True))
         if result.clones is not None:
-            views[CLONES] = positions.statuses(table, result.clones), positions.CLONES_CAPTION
+            views[CLONES] = positions.statuses(tiles, result.clones), positions.CLONES_CAPTION
         if result.fit_check.flagged.any():
             summary += " Filter them by “badly”."
         return cls(result, items, annotations, views, summary)
@@ -123,7 +124,7 @@ class ResultsTab(pn.viewable.Viewer):
         self._table.on_click(self._toggle_row)
         self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=370, margin=(6, 4))
         self._choice.param.watch(self._show_positions, "value")
-        self._plot = pn.Column(sizing_mode="stretch_both")
+        self._plot = pn.Column(sizing_mode="stretch_both", scroll=True, styles={"min-height": "0"})
         self._positions = Card("Clusters", self._choice, self._plot, saves=["positions"])
         self._body = pn.Row(
             Card(

@@ -1,0 +1,55 @@
+"""The settings that bore on a run, with what it chose for those that were left to it."""
+
+import pandas as pd
+
+from sampler.models.backgrounds import Background
+from sampler.models.counts.model import CountsModel
+from sampler.result import Result
+from sampler.tuning.values import has_effect, spell
+
+FOR_CELL_FRACTIONS = ("purity_check", "multiplicity", "allele_loss")
+
+
+def settings_used(result: Result) -> pd.DataFrame:
+    model, settings = result.snapshot.model, result.settings
+    described = model.description()
+    if isinstance(model, CountsModel):
+        chosen, idle = _chosen_for_counts(model), _idle_for_counts(model)
+    else:
+        chosen, idle = {"standardise": _switch(described["standardised"])}, []
+    chosen["model"] = described["name"]
+    rows = [
+        (name, "auto" if value is None else spell(value), chosen.get(name, ""))
+        for name, value in settings.as_dict().items()
+        if has_effect(name, settings) and name not in idle
+    ]
+    return pd.DataFrame(rows, columns=["setting", "value", "in this run"])
+
+
+def _idle_for_counts(model: CountsModel) -> list[str]:
+    """The settings that these data give nothing to act on."""
+    idle: list[str] = []
+    if model.data.copy_number is None:
+        idle.append("copy_number")
+    if model.selection.purity is None:
+        idle += FOR_CELL_FRACTIONS
+    if model.data.depth.all():
+        idle.append("uncalled")
+    return idle
+
+
+def _chosen_for_counts(model: CountsModel) -> dict[str, str]:
+    selection, prior = model.selection, model.selection.prior
+    return {
+        "copy_number": _switch(selection.purity is not None),
+        "multiplicity": selection.multiplicity,
+        "allele_loss": _switch(selection.allele_loss),
+        "uncalled": "censored" if selection.censored else "unmeasured",
+        **{kind.setting: _switch(kind in selection.backgrounds) for kind in Background},
+        "overdispersion": f"precision {selection.precision:,.0f}" if selection.precision else "none",
+        "position_prior": "spiked" if prior.absent else "sparse" if prior.shape < 1 else "uniform",
+    }
+
+
+def _switch(on: bool) -> str:
+    return "on" if on else "off"
