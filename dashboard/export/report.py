@@ -1,5 +1,6 @@
 """A result as one HTML file that opens offline."""
 
+from base64 import b64encode
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from holoviews import render
 
 from dashboard.components.theme import ASSETS, markup
 from dashboard.export.settings_used import settings_used
+from dashboard.figures.files import tree_svg
 from dashboard.plots import positions
 from dashboard.plots.run_plots import RunPlots
 from dashboard.plots.scene import Scene
@@ -30,6 +32,7 @@ FIRST_FINDINGS = ("Clones", "Trunk", "Tree", "Drivers", "Suspect", "In no clone"
 HEIGHT, ITEMS_HEIGHT, HALF_WIDTH = 330, 560, 560
 """Pixels. A plot that needs more than HALF_WIDTH has a row to itself."""
 ITEMS_FRAME = (440, 480)
+TREE_CAPTION = "A branch is as long as its mutations are many. P is the probability of a clone's parent."
 CAPTIONS = {
     "Items": "By cluster of the point estimate. Rings mark the clusters, numbered as in the tables.",
     "Uncertainty arrows": "From latent position ○ to observation ● ± 1 SE, for up to 200 items.",
@@ -96,7 +99,10 @@ def _account(result: Result) -> list[str]:
 
 
 def _tree(result: Result) -> str:
-    return ""
+    """An image, since the style sheet of an inline SVG would apply to the whole page."""
+    svg = tree_svg(result)
+    card = '<section><h3>Clone tree</h3><p>{}</p><img alt="The best tree" src="data:image/svg+xml;base64,{}">'
+    return markup(card + "</section>", TREE_CAPTION, b64encode(svg.encode()).decode()) if svg else ""
 
 
 def _overview(result: Result) -> pd.DataFrame:

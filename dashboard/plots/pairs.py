@@ -42,7 +42,7 @@ class Pairs:
         return in_box(self.x, self.y, box).reshape(self.panels, -1).any(axis=0)
 
     def ticks(self) -> tuple[dict[float, str], dict[float, str]]:
-        """The labels of the x and y axes, by place: round values, and each sample's name on the outer line."""
+        """The labels of the x and y axes, by place: round values, and outside them the samples' names."""
         across: dict[float, str] = {}
         up: dict[float, str] = {}
         last = len(self._samples) - 1

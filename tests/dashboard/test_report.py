@@ -17,7 +17,7 @@ from sampler import simulate
 DRIVER = "<b>TP53</b> $x$"
 SIZES = [30, 20, 40, 10]
 VAFS = [[0.48, 0.48, 0.48], [0.4, 0.05, 0.2], [0.25, 0, 0.05], [0.04, 0.4, 0.1]]
-"""The trunk, its child, a grandchild that is the largest cluster, and another child: clusters 2, 3, 1 and 4."""
+"""The trunk, its child, a larger grandchild and another child: clusters 2, 3, 1 and 4."""
 
 
 def nested_clones():
@@ -57,7 +57,7 @@ def test_a_cluster_that_fits_no_tree_comes_last_in_the_heat_map(result):
 
 def test_the_report_opens_with_the_findings_and_ends_with_the_traces(result):
     page = report(result).split("<footer>")[0]
-    parts = ["<dt>Clones", "<dt>Tree", "<dt>Drivers", "<dt>Model fit", "<h3>Cluster positions"]
+    parts = ["<dt>Clones", "<dt>Tree", "<dt>Drivers", "<dt>Model fit", "<h3>Clone tree", "<h3>Cluster pos"]
     parts += ["Likelihood: beta-binomial.", "<summary>Settings", "<summary>Items", "<h3>Cluster counts"]
     assert sorted(parts, key=page.index) == parts
     assert f"cluster 2: {html.escape(DRIVER)}; cluster 4: KRAS." in page and DRIVER not in page
@@ -71,7 +71,7 @@ def test_a_failed_tree_costs_nothing_else(result, monkeypatch):
     failed = sampler.Result(result.snapshot)
     page = report(failed)
     assert "No tree was made: MemoryError: no room" in page and "cluster 4: KRAS" in page
-    assert page.count('<div class="plot"') == 7 and "<th>parent</th>" not in page
+    assert page.count('<div class="plot"') == 7 and "<th>parent</th>" not in page and "<img" not in page
     assert from_the_top(heat_map(failed)) == [1, 2, 3, 4]
 
 
