@@ -51,7 +51,7 @@ def test_the_heat_map_is_in_tree_order_with_its_unit_and_every_label(result):
 
 def test_a_cluster_that_fits_no_tree_comes_last_in_the_heat_map(result):
     other = sampler.Result(result.snapshot)
-    other.tree.parents = np.array([-1, 0, 2, 2])
+    other.tree.parents, other.tree.order = np.array([-1, 0, 2, 2]), [2, 3, 4]
     assert from_the_top(heat_map(other)) == [2, 3, 4, 1]
 
 
