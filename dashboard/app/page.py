@@ -24,6 +24,7 @@ from dashboard.tabs.learn.tab import LearnTab
 from dashboard.tabs.learn.tools import Tools
 from dashboard.tabs.live.tab import LiveTab
 from dashboard.tabs.results.tab import ResultsTab
+from dashboard.tabs.tree.tab import TreeTab
 from dashboard.tabs.tune.tab import TuneTab
 from sampler.errors import InputError
 from sampler.settings import Settings
@@ -38,6 +39,7 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
     guide = Guide(session, live)
     others: dict[str, FollowingTab] = {
         "Results": ResultsTab(session),
+        "Tree": TreeTab(session),
         "Groups": GroupsTab(session),
         "Tune": TuneTab(session),
         "Learn": LearnTab(guide),
@@ -120,12 +122,12 @@ def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, Follo
     teach.param.update(margin=(0, 2, 0, 4), sx={"py": "3px"})
     holders = {name: pn.Column(sizing_mode="stretch_both") for name in others}
     tabs = pmui.Tabs(
-        ("Live", pn.Column(guide, tools, live, sizing_mode="stretch_both")),
+        ("Live", pn.Column(tools, live, sizing_mode="stretch_both")),
         *holders.items(),
         sizing_mode="stretch_both",
         margin=(0, 6, 4, 6),
         sx=slim,
-        min_height=590,
+        min_height=520,
     )
     selection = pmui.Button(end_icon="close", variant="text", size="small", margin=(0, 8), visible=False)
     selection.on_click(lambda _: session.select(None))
@@ -141,14 +143,17 @@ def _tabs(session: Session, live: LiveTab, guide: Guide, others: dict[str, Follo
         selected = 0 if session.selected is None else int(session.selected.sum())
         selection.param.update(label=f"{selected:,} selected", visible=selected > 0)
 
-    guide.param.watch(lambda event: event.new and tabs.param.update(active=0), "lesson")
+    def go_to_lesson(_: object) -> None:
+        if guide.lesson:
+            tabs.active = ["Live", *others].index(guide.lesson.tab)
+
+    guide.param.watch(go_to_lesson, "lesson")
     guide.param.watch(lambda _: tabs.param.update(active=len(others)), "completed")
     tabs.param.watch(switch, "active")
     session.param.watch(count, "selected")
     beside_the_tabs = {"position": "absolute", "top": "11px", "right": "8px", "z-index": "1"}
-    return pn.Column(
-        tabs, pn.Row(selection, live.toolbar, styles=beside_the_tabs), sizing_mode="stretch_both"
-    )
+    row = pn.Row(selection, live.toolbar, styles=beside_the_tabs)
+    return pn.Column(guide, pn.Column(tabs, row, sizing_mode="stretch_both"), sizing_mode="stretch_both")
 
 
 def _problem(session: Session) -> pn.pane.HTML:

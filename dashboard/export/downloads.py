@@ -3,6 +3,7 @@
 import asyncio
 import io
 from collections.abc import Callable
+from functools import partial
 
 import panel as pn
 import panel_material_ui as pmui
@@ -29,6 +30,13 @@ def _report(result: Result) -> str:
     return report(result)
 
 
+def _figures(result: Result) -> bytes:
+    from dashboard.figures.files import figure_files  # So would importing Matplotlib.
+    from dashboard.figures.subject import Subject
+
+    return results.zip_of(figure_files(Subject.of(result)))
+
+
 def _everything(result: Result) -> bytes:
     return results.zip_of(
         results.files(result, exports.possible(result.data), {results.REPORT: _report(result)})
@@ -39,6 +47,7 @@ DOWNLOADS: dict[str, tuple[str, Callable[[Result], str | bytes]]] = {
     "Assignments": ("assignments.tsv", lambda result: to_tsv(result.assignments)),
     "Clusters": ("clusters.tsv", lambda result: to_tsv(result.clusters)),
     "Report": (results.REPORT, _report),
+    "Figures": ("dpscope-figures.zip", _figures),
     "Saved run": (results.SAVED_RUN, lambda result: saved.to_bytes(result.snapshot)),
     "Everything": ("dpscope-results.zip", _everything),
 }
@@ -49,7 +58,10 @@ class Downloads(pn.viewable.Viewer):
         super().__init__()
         self._result: Result | None = None
         self._scripted: tuple = ()  # the source and settings that the scripts were written for
-        self._buttons = [self._button(label, *download) for label, download in DOWNLOADS.items()]
+        self._buttons = [
+            download_button(label, name, partial(self._written, write))
+            for label, (name, write) in DOWNLOADS.items()
+        ]
         self._scripts = text(margin=(4, 8), align="center")
 
     def __panel__(self) -> pn.Row:
@@ -68,10 +80,16 @@ class Downloads(pn.viewable.Viewer):
         parts = (markup(SCRIPT, kind, scripts.advice(source), script) for kind, script in made.items())
         self._scripts.object = f'<div class="scripts">{"".join(parts)}</div>'
 
-    def _button(self, label: str, name: str, write: Callable[[Result], str | bytes]) -> pmui.FileDownload:
-        async def content() -> io.BytesIO:
-            assert self._result is not None, "the buttons are disabled until there is a result"
-            made = await asyncio.to_thread(write, self._result)
-            return io.BytesIO(made.encode() if isinstance(made, str) else made)
+    def _written(self, write: Callable[[Result], str | bytes]) -> str | bytes:
+        assert self._result is not None, "the buttons are disabled until there is a result"
+        return write(self._result)
 
-        return pmui.FileDownload(callback=content, filename=name, label=label, size="small", margin=4)
+
+def download_button(label: str, name: str, write: Callable[[], str | bytes]) -> pmui.FileDownload:
+    """The file is written off the event loop, when the button is pressed."""
+
+    async def content() -> io.BytesIO:
+        made = await asyncio.to_thread(write)
+        return io.BytesIO(made.encode() if isinstance(made, str) else made)
+
+    return pmui.FileDownload(callback=content, filename=name, label=label, size="small", margin=4)

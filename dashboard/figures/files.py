@@ -52,6 +52,7 @@ def _rendered(overlay: hv.Overlay, formats: Sequence[str]) -> dict[str, bytes]:
     buffers = {kind: io.BytesIO() for kind in formats}
     with _pyplot_lock, mpl.rc_context(STYLE):
         figure = hv.render(overlay, backend="matplotlib")
+        figure.axes[0].spines[["top", "right"]].set_visible(False)
         for marks in figure.axes[0].collections:
             marks.set_rasterized(len(marks.get_offsets()) > MOST_VECTOR_DOTS)
         for kind, buffer in buffers.items():

@@ -63,9 +63,13 @@ def pairs(subject: Subject, pen: Pen) -> hv.Overlay:
     if panels == 1:
         x_axis, y_axis = (Axis((0, top), f"{quantity}, {name}", scale) for name in names)
     elif len(samples) <= MOST_WITH_SCALES:
-        # A name goes beyond the numbers: on the next line, or further left.
-        x_axis = Axis((0, top), quantity, sorted(scale + [(at, f"\n\n{name}") for at, name in x_ticks]))
-        y_axis = Axis((0, top), quantity, sorted(scale + [(at, name + "\u00a0" * 9) for at, name in y_ticks]))
+        # A sample's name joins the middle number of its panel.
+        x_scale, y_scale = scale.copy(), scale.copy()
+        for j, middle in enumerate(range(len(marks) // 2, len(scale), len(marks))):
+            place, number = scale[middle]
+            x_scale[middle] = place, f"{number}\n{names[j]}"
+            y_scale[middle] = place, f"{names[-1 - j]}   {number}"
+        x_axis, y_axis = Axis((0, top), quantity, x_scale), Axis((0, top), quantity, y_scale)
     else:
         label = f"{quantity}, from {np.nanmin(values):.2g} to {np.nanmax(values):.2g} in each panel"
         x_axis, y_axis = Axis((0, top), label, x_ticks, rotation=90), Axis((0, top), "", y_ticks)

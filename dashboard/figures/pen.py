@@ -19,6 +19,7 @@ LETTER_WIDTH = 0.62 * TYPE_SIZE
 PIXELS_AN_INCH = 96
 POINTS_A_PIXEL = 72 / PIXELS_AN_INCH
 FAINT = "#8a94a030"
+PAINT = ["colour", "opacity"]
 
 Ticks = Sequence[tuple[float, str]]
 
@@ -41,34 +42,37 @@ class Pen:
     ink: str
 
     def lines(self, x0: Any, y0: Any, x1: Any, y1: Any, colour: Any, width: float = 1) -> hv.Segments:
-        table = _table(x=x0, y=y0, x1=x1, y1=y1, colour=colour)
+        table = self._table(x=x0, y=y0, x1=x1, y1=y1, colour=colour)
         return self._styled(
-            hv.Segments(table, ["x", "y", "x1", "y1"], "colour"),
-            bokeh={"color": "colour", "line_width": width},
+            hv.Segments(table, ["x", "y", "x1", "y1"], PAINT),
+            bokeh={"color": "colour", "alpha": "opacity", "line_width": width},
             matplotlib={"color": "colour", "linewidth": width * POINTS_A_PIXEL},
         )
 
     def dots(self, x: Any, y: Any, colour: Any, size: float, about: Any = "") -> hv.Points:
         """`about` is what the page shows when the pointer is over a dot."""
         return self._styled(
-            hv.Points(_table(x=x, y=y, colour=colour, about=about), ["x", "y"], ["colour", "about"]),
-            bokeh={"color": "colour", "size": size, "line_color": None, **_hover(about)},
+            hv.Points(self._table(x=x, y=y, colour=colour, about=about), ["x", "y"], [*PAINT, "about"]),
+            bokeh={"color": "colour", "alpha": "opacity", "size": size, "line_color": None, **_hover(about)},
             matplotlib={"color": "colour", "s": (size * POINTS_A_PIXEL) ** 2, "linewidth": 0},
         )
 
     def areas(self, outlines: Iterable[tuple[Any, Any, str, str]]) -> hv.Polygons:
         """Each outline is its x, its y, its colour, and what the page says of it. Later ones lie on top."""
-        shapes = [dict(zip(("x", "y", "colour", "about"), each, strict=True)) for each in outlines]
+        shapes = [
+            {"x": x, "y": y, "about": about} | dict(zip(PAINT, self._paint(colour), strict=True))
+            for x, y, colour, about in outlines
+        ]
         return self._styled(
-            hv.Polygons(shapes, vdims=["colour", "about"]),
-            bokeh={"color": "colour", "line_color": None, **_hover([shape["about"] for shape in shapes])},
-            matplotlib={"facecolor": "colour", "linewidth": 0},
+            hv.Polygons(shapes, vdims=[*PAINT, "about"]),
+            bokeh={"color": "colour", "alpha": "opacity", "line_color": None, "hover_tooltips": "@about"},
+            matplotlib={"color": "colour", "linewidth": 0},
         )
 
     def words(
         self, x: Any, y: Any, text: Any, colour: Any = None, size: float = TYPE_SIZE, align: str = "center"
     ) -> hv.Labels:
-        table = _table(x=x, y=y, text=text, colour=self.ink if colour is None else colour)
+        table = self._table(x=x, y=y, text=text, colour=self.ink if colour is None else colour)
         return self._styled(
             hv.Labels(table, ["x", "y"], ["text", "colour"]),
             bokeh={"text_color": "colour", "text_font_size": f"{size:.0f}px", "text_align": align},
@@ -89,11 +93,11 @@ class Pen:
     def probabilities(self, matrix: np.ndarray, label: str) -> hv.Image:
         """A matrix on the unit square, with its first row at the top."""
         ramp = [f"{ACCENT}{opacity:02x}" for opacity in range(11, 256, 4)]
-        shared = {"cmap": ramp, "clim": (0, 1), "colorbar": True, "clabel": label}
+        shared = {"clim": (0, 1), "colorbar": True, "clabel": label}
         return self._styled(
             hv.Image(matrix, bounds=(0, 0, 1, 1)),
-            bokeh=shared | {"colorbar_opts": {"width": 8}},
-            matplotlib=shared | {"cbar_width": 0.025},
+            bokeh=shared | {"cmap": ramp, "colorbar_opts": {"width": 8}},
+            matplotlib=shared | {"cmap": [self._paint(shade)[0] for shade in ramp], "cbar_width": 0.025},
         )
 
     def figure(self, layers: Sequence[hv.Element], x: Axis, y: Axis, size: tuple[float, float]) -> hv.Overlay:
@@ -118,6 +122,21 @@ class Pen:
                 "fontsize": dict.fromkeys(("labels", "ticks"), TYPE_SIZE * POINTS_A_PIXEL),
             },
         )
+
+    def _table(self, **columns: Any) -> pd.DataFrame:
+        arrays = np.broadcast_arrays(*map(np.atleast_1d, columns.values()))
+        table = pd.DataFrame({name: array.ravel() for name, array in zip(columns, arrays, strict=True)})
+        paints = pd.DataFrame([self._paint(colour) for colour in table["colour"].unique()], columns=PAINT)
+        table[PAINT] = paints.iloc[pd.factorize(table["colour"])[0]].reset_index(drop=True)
+        return table
+
+    def _paint(self, colour: str) -> tuple[str, float]:
+        """#rrggbb or #rrggbbaa as a colour and an opacity. The page's background depends on its theme, but
+        paper is white, and journals often refuse transparency."""
+        *channels, opacity = bytes.fromhex(f"{colour}ff"[1:9])
+        if self.backend == "bokeh":
+            return colour[:7], opacity / 255
+        return "#" + bytes(255 - (255 - channel) * opacity // 255 for channel in channels).hex(), 1.0
 
     def _literal(self, text: str) -> str:
         """On an axis, Bokeh typesets what follows $$, \\[ or \\( as TeX. A space of no width prevents it."""
@@ -149,11 +168,6 @@ def named_axis(names: Sequence[str], limits: tuple[float, float], width: float) 
     room = width / (limits[1] - limits[0])
     crowded = LETTER_WIDTH * (max(map(len, names)) + 1) > room
     return Axis(limits, ticks=list(enumerate(names)), rotation=90 if crowded else 0)
-
-
-def _table(**columns: Any) -> pd.DataFrame:
-    arrays = np.broadcast_arrays(*map(np.atleast_1d, columns.values()))
-    return pd.DataFrame({name: array.ravel() for name, array in zip(columns, arrays, strict=True)})
 
 
 def _hover(about: Any) -> dict[str, Any]:

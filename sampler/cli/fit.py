@@ -41,6 +41,7 @@ INTERRUPTED = 130
     help="Also write the files that this tool reads. May be repeated.",
 )
 @click.option("--report", is_flag=True, help="Also write report.html, which opens offline.")
+@click.option("--figures", is_flag=True, help="Also draw figures for a paper, as SVG, PDF and PNG.")
 @labels_option
 @settings_options
 def fit(
@@ -52,6 +53,7 @@ def fit(
     example: str | None,
     restart: bool,
     report: bool,
+    figures: bool,
     **options: Any,
 ) -> None:
     """Cluster your files, or continue a saved run, and write the results to a folder."""
@@ -69,6 +71,11 @@ def fit(
     if report:
         names.append(results.REPORT)
         again.append("--report")
+    if figures:
+        from dashboard.figures.files import FILE_NAMES as FIGURE_NAMES
+
+        names += FIGURE_NAMES
+        again.append("--figures")
     for layout in export:
         exports.check(layout, data)
         names += exports.NAMES[layout]
@@ -97,11 +104,16 @@ def fit(
     def write(stale: list[str]) -> None:
         result = run.result()
         click.echo(_summary(result))
-        extra = label_files(known, result)
+        extra: dict[str, str | bytes] = {**label_files(known, result)}
         if report:
             from dashboard.export.report import report as html_report
 
             extra[results.REPORT] = html_report(result)
+        if figures:
+            from dashboard.figures.files import figure_files
+            from dashboard.figures.subject import Subject
+
+            extra |= figure_files(Subject.of(result))
         folder.write_files(output, results.files(result, export, extra), force=True, stale=stale)
         click.echo(f"Results are in {output}")
 

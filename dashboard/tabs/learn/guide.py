@@ -1,4 +1,4 @@
-"""The lesson under way: a few sentences above the live plots, and a button that takes the next step."""
+"""The lesson under way: a few sentences above the tabs, and a button that takes the next step."""
 
 import asyncio
 

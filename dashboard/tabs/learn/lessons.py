@@ -18,10 +18,12 @@ class Step:
     settings: dict[str, Any] = field(default_factory=dict)
     select: list[str] = field(default_factory=list)
     raw_labels: bool = False
+    select_truth: list[str] = field(default_factory=list)  # the example's true clusters to select
 
     def apply(self, session: Session) -> None:
         session.change(**self.settings)
-        session.select(session.source.data.ids.isin(self.select))
+        source = session.source
+        session.select(source.data.ids.isin(self.select) | source.truth.isin(self.select_truth).to_numpy())
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Lesson:
     truth: bool = False
     by_moves: bool = False  # stay paused, and go through iterations move by move
     editing: bool = False
+    tab: str = "Live"
 
     async def set_up(self, session: Session) -> bool:
         """Load the example and take the first step. False if other data were asked for meanwhile."""
@@ -63,5 +66,5 @@ def _read(text: str) -> Lesson:
 
 LESSONS = {
     path.stem.partition("-")[2]: _read(path.read_text(encoding="utf-8"))
-    for path in sorted((ASSETS / "lessons").glob("*.toml"))
+    for path in sorted((ASSETS / "lessons").glob("*.toml"), key=lambda path: int(path.stem.split("-")[0]))
 }

@@ -23,12 +23,10 @@ class LearnTab(pn.viewable.Viewer):
 
     def follow(self, snapshot: Snapshot, scene: Scene) -> None:
         if self.shown and not self._body.objects:
-            about = (
-                "Each lesson loads a simulated example in place of the present run, and guides you on the "
-            )
+            about = "Each lesson loads a simulated example in place of the present run, and guides you."
             cards = [self._card(number, lesson) for number, lesson in enumerate(LESSONS.values(), 1)]
             self._body[:] = [
-                text('<div class="summary">{}</div>', about + "Live tab.", margin=(4, 4, 10, 4)),
+                text('<div class="summary">{}</div>', about, margin=(4, 4, 10, 4)),
                 pn.Column(*cards, styles=GRID, sizing_mode="stretch_width"),
             ]
 
