@@ -108,7 +108,7 @@ def _pyclone(result: Result) -> tuple[str | bytes, ...]:
         ref_counts=data.depth - data.alt,
         alt_counts=data.alt,
         **whole,
-        tumour_content=_with_decimal_points(given.purity.round(4)),
+        tumour_content=_with_decimal_points(given.purity.round(10)),
         error_rate=_with_decimal_points(given.error_rate),
         **loci,
     ), long(

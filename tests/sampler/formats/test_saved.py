@@ -187,7 +187,7 @@ def test_backgrounds_are_saved_even_just_after_a_change_drops_one(changes):
 
 def test_every_attribute_of_the_data_is_saved():
     for data in (with_backgrounds(), simulate.traits().data):
-        assert to_record(data).keys() == {name for name in vars(data) if not name.startswith("_")}
+        assert to_record(data).keys() == {name.removeprefix("_") for name in vars(data)} - {"frozen"}
 
 
 @pytest.mark.parametrize(
