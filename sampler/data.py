@@ -117,6 +117,7 @@ class Counts(Data):
     DataFrames are matched by their row and column names; `sources` names the two in error messages.
     `haploid` marks the mutations at loci with one copy, such as a man's X, for use without copy number.
     `chromosomes` has a name for each mutation, or "" where it is not known.
+    `timepoints` has a number for each sample, in any one unit, or NaN where it is not known.
     """
 
     def __init__(
@@ -127,6 +128,7 @@ class Counts(Data):
         *,
         haploid: Any = False,
         chromosomes: Any = "",
+        timepoints: Any = None,
         sources: Sequence[str] = ("alt", "depth"),
         roster: pd.Series | None = None,
         notes: Sequence[str] = (),
@@ -152,6 +154,7 @@ class Counts(Data):
         self.copy_number = copy_number and self._checked(copy_number, sources[0])
         self.haploid = self._per_item(haploid, "haploid", bool)
         self.chromosomes = self._per_item(chromosomes, "chromosomes", str)
+        self.timepoints = self._checked_timepoints(timepoints)
         self._freeze(self.alt, self.depth, self.haploid, self.chromosomes, *(self.copy_number or ()))
 
     def take(self, rows: np.ndarray) -> "Counts":
@@ -176,6 +179,20 @@ class Counts(Data):
             values = values.loc[self.ids]
         entries = np.broadcast_to(np.asarray(values), len(self.ids))
         return np.array(np.where(pd.isna(entries), kind(), entries), kind)
+
+    def _checked_timepoints(self, given: Any) -> np.ndarray:
+        """A Series or a dict is matched by its names."""
+        if given is None or isinstance(given, pd.Series | dict):
+            given = pd.Series(given, dtype=object).rename(str).reindex(self.samples)
+        problem = f"timepoints must have a finite number, or NaN, for each of {len(self.samples):,} samples."
+        try:
+            times = np.array(given, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(problem) from error
+        if times.shape != (len(self.samples),) or np.isinf(times).any():
+            raise InputError(problem)
+        times.flags.writeable = False
+        return times
 
     def _checked(self, given: CopyNumber, source: str) -> CopyNumber:
         """Every field as N x M floats. An entry without reads need not have a value."""

@@ -29,7 +29,7 @@ OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
         {"metavar": "[SAMPLE=]FILE", "multiple": True},
         "Copy-number segments. Repeat for each file.",
     ),
-    "keep_filtered": ({"is_flag": True}, "Keep variants that failed the caller's FILTER."),
+    "keep_filtered": ({"is_flag": True}, "Keep variants that the caller failed, or called germline."),
     "sheet": (NAME, "The sheet to read, where a workbook has several."),
     "id_column": (NAMES, "The columns that name an item."),
     "sample_column": (NAME, "The column that names the sample or dimension in a long table."),

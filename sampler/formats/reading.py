@@ -79,8 +79,15 @@ def _counts(matrices: Matrices, choices: Choices) -> Counts:
         copies,
         haploid=resolved.haploid[kept],
         chromosomes=resolved.chromosomes[kept],
+        timepoints=_timepoints(matrices),
         **_provenance(matrices, roster, resolved.notes),
     )
+
+
+def _timepoints(matrices: Matrices) -> np.ndarray | None:
+    if "timepoint" not in (frame := matrices.records.frame):
+        return None
+    return frame["timepoint"].groupby(level=1).first().reindex(matrices.samples).to_numpy(float)
 
 
 def _measurements(matrices: Matrices, choices: Choices) -> Measurements:
@@ -97,7 +104,7 @@ def _roster(matrices: Matrices, reasons: dict[str, np.ndarray], failed: pd.Serie
     """For each item, the first reason to leave it out, or "" if it is kept."""
     roster = pd.Series("", matrices.items.index)
     if failed is not None:
-        roster = roster.mask(failed != "", "failed FILTER (" + failed.astype(str) + ")")
+        roster = roster.mask(failed != "", failed.astype(str))
     for reason, applies in reasons.items():
         roster = roster.mask(applies & (roster == ""), reason)
     if (roster != "").all():

@@ -6,6 +6,7 @@ import numpy as np
 
 from sampler.data import Counts
 from sampler.models.backgrounds import Background
+from sampler.models.counts.alleles import UNKNOWN_MINOR
 from sampler.models.counts.selection import CountsSelection
 from sampler.models.counts.tables import PositionPrior
 from sampler.selection import calling
@@ -54,7 +55,8 @@ def propose(data: Counts, settings: Settings) -> CountsSelection:
 def _has_private_loss(data: Counts) -> bool:
     """Whether any locus has lost an allele in one sample and kept it in another."""
     assert data.copy_number
-    one_allele, listed = data.copy_number.minor < 0.5, data.depth > 0
+    minor, listed = data.copy_number.minor, data.depth > 0
+    one_allele = (minor < 0.5) & (minor != UNKNOWN_MINOR)
     return bool((one_allele.any(axis=1) & (listed & ~one_allele).any(axis=1)).any())
 
 

@@ -11,6 +11,7 @@ from sampler.formats.assemble import genome
 from sampler.formats.assemble.grid import Matrices
 from sampler.formats.layouts.records import COPY_NUMBER
 from sampler.formats.text.choices import SEXES, Choices, counted, listed
+from sampler.models.counts.alleles import UNKNOWN_MINOR
 
 NO_SEX = "on X or Y, and the sex was not given"
 NO_Y = "on Y, and the sex was given as female"
@@ -48,18 +49,15 @@ def resolve(matrices: Matrices, measured: np.ndarray, choices: Choices) -> Resol
 
     absent = np.broadcast_to(np.nan, measured.shape)
     major, minor, total, normal, purity, error_rate, w = (given.get(name, absent) for name in COPY_NUMBER)
-    if (from_total := np.isnan(major + minor) & ~np.isnan(total)).any():
-        notes.append(
-            "Only total copy number is given: the minor allele is taken to have one copy, if it can."
-        )
-    assumed_minor = np.clip(total - 1, 0, np.where(haploid, 0, 1)[:, None])
-    minor = np.where(
-        np.isnan(minor),
-        np.where(np.isnan(major), assumed_minor, total - major),
-        minor,
-    )
-    major = np.where(from_total, total - minor, major)
+    major = np.where(np.isnan(major), total - minor, major)
+    minor = np.where(np.isnan(minor), total - major, minor)
     major, minor = np.maximum(major, minor), np.minimum(major, minor)
+    if (from_total := np.isnan(major) & ~np.isnan(total)).any():
+        which = "" if (from_total | np.isnan(major)).all() else " in places"
+        notes.append(f"Only total copy number is given{which}: a mutation there may be on every copy.")
+        major = np.where(from_total, total, major)
+        may_have_both = (total >= 1.5) & ~haploid[:, None]
+        minor = np.where(from_total, np.where(may_have_both, UNKNOWN_MINOR, 0), minor)
     # A read shows the variant with probability w: as if 1 copy in 1 / w carried it, in every cell.
     copies = 1 / np.where(w == 0, 1, w)
     major = np.where(np.isnan(w), major, np.sign(w))

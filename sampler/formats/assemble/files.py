@@ -4,12 +4,21 @@ import glob
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path, PurePath
 
 from sampler.errors import InputError
-from sampler.formats.assemble import cohort
-from sampler.formats.layouts import columns, counts, measurements, pair, pairtree, sample_sheet, segments
+from sampler.formats.assemble import cohort, naming
+from sampler.formats.assemble.supplements import Supplements
+from sampler.formats.layouts import (
+    columns,
+    counts,
+    measurements,
+    pair,
+    pairtree,
+    purity,
+    sample_sheet,
+    segments,
+)
 from sampler.formats.layouts.records import UNNAMED, Records, Segments, joined
 from sampler.formats.text.choices import Ambiguous, Choices, listed
 from sampler.formats.text.decoding import text_of
@@ -26,7 +35,12 @@ ROLES_BY_FILE_NAME = {
 }
 OPTIONS = "depth (--depth), variances (--variances) or standard errors (--std-errors)"
 COUNT_LAYOUTS = (pairtree.read, counts.read, counts.read_unheaded)
-TEXT = {*columns.SAMPLE, *columns.PATIENT, *(names[0] for names in pairtree.LISTS.values())}
+TEXT = {
+    *columns.SAMPLE,
+    *columns.PATIENT,
+    *sample_sheet.TEXT,
+    *(names[0] for names in pairtree.LISTS.values()),
+}
 
 
 class Incomplete(InputError):
@@ -34,7 +48,7 @@ class Incomplete(InputError):
 
 
 class Supplement(Incomplete):
-    """The files only add to reads or values: segments, a sample sheet, or Pairtree's JSON."""
+    """The files only add to reads or values: segments, a purity, a sample sheet, or Pairtree's JSON."""
 
     def __str__(self) -> str:
         return "Give a file of variant reads or of values."
@@ -49,7 +63,7 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
     may_be_counts = not (companions or choices.value_column or choices.variance_column or choices.se_column)
     parts: list[Records] = []
     unknown: list[tuple[File, Table]] = []
-    jsons, copies = [], _named_segments(choices)
+    jsons, supplements = [], Supplements(_named_segments(choices))
     for file in files:
         name, text = name_of(file), text_of(file, choices.sheet)
         if text.startswith("##fileformat=VCF"):
@@ -58,6 +72,8 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
             parts.append(vcf.read(name, text))
         elif re.match(r"\s*\{", text):
             jsons.append((name, text))
+        elif logged := purity.read_log(name, text):
+            supplements.purities.append(logged)
         else:
             table = parse_table(name, text, _is_label, loci=True)
             readings = (layout(table, choices) for layout in COUNT_LAYOUTS if may_be_counts)
@@ -65,25 +81,33 @@ def gather(files: Sequence[File], choices: Choices) -> Records:
                 parts.append(part)
             else:
                 unknown.append((file, table))
-    sheets = []
+    if not parts and not companions and (named := _files_of_sheet(unknown, files, choices)):
+        return gather([*files, *named], choices)
     # A matrix may have a supplement's columns among its annotations, so a pair is left whole.
-    for file, table in list(unknown) if parts or len(unknown) + len(companions) > 2 else []:
-        if found := segments.read(table):
-            copies += found
-        elif sample_sheet.is_one(table):
-            sheets.append(table)
-        else:
-            continue
-        unknown = [each for each in unknown if each[0] is not file]
+    if parts or len(unknown) + len(companions) > 2:
+        unknown = [(file, table) for file, table in unknown if not supplements.take(table)]
     parts += _matrices(unknown, companions, choices, alone=not parts)
     if not parts:
         raise Supplement
-    records = joined(_with_sample_names(parts))
+    records = joined(supplements.applied_to_files(naming.with_sample_names(parts)))
     for name, text in jsons or _json_beside(records, files):
         records = pairtree.with_names(records, name, text)
-    for table in sheets:
-        records = sample_sheet.applied(records, table)
-    return cohort.with_patients(replace(records, segments=segments.matched(copies, records.samples)))
+    return cohort.with_patients(supplements.applied(records))
+
+
+def _files_of_sheet(tables: list[tuple[File, Table]], given: Sequence[File], choices: Choices) -> list[File]:
+    """The files that a sheet names, from its own folder. An uploaded sheet never leads to the server's."""
+    if not tables or not all(_is_supplement(table) for _, table in tables):
+        return []
+    named: list[Path] = []
+    for file, table in tables:
+        if not isinstance(file, Upload) and sample_sheet.is_one(table):
+            sheet = sample_sheet.read(table)
+            kinds = ["reads"] if choices.segments else list(sample_sheet.FILES)
+            if not sheet.files["reads"].empty:
+                named += [Path(file).parent / path for kind in kinds for path in sheet.files[kind]]
+    known = {Path(file).resolve() for file in given if not isinstance(file, Upload)}
+    return [path for path in dict.fromkeys(named) if path.resolve() not in known]
 
 
 def _is_label(column: str) -> bool:
@@ -91,7 +115,7 @@ def _is_label(column: str) -> bool:
 
 
 def _is_supplement(table: Table) -> bool:
-    return bool(segments.read(table)) or (
+    return bool(segments.read(table) or purity.read(table)) or (
         sample_sheet.is_one(table) and not measurements.read(table, Choices())
     )
 
@@ -162,23 +186,6 @@ def _sample_and_file(file: File) -> tuple[str, File]:
         sample, _, path = file.partition("=")
         return sample, path
     return UNNAMED, file
-
-
-def _with_sample_names(parts: list[Records]) -> list[Records]:
-    """A sample without a name of its own takes its file's, and its folder's too if files share a name."""
-    paths = [PurePath(part.sources[0]) for part in parts]
-    stems = [stem_of(path.name) for path in paths]
-    generic = {UNNAMED, *((*counts.TUMOUR, *measurements.VALUE) if len(parts) > 1 else ())}
-    named = []
-    for part, path, stem in zip(parts, paths, stems, strict=True):
-        shared = any(
-            other == stem and at.parent != path.parent for other, at in zip(stems, paths, strict=True)
-        )
-        name = (path.parent / stem).as_posix() if shared else stem
-        own = [sample for sample in part.samples if sample not in part.matched_normals]
-        nameless = len(own) == 1 and own[0].lower() in generic and part.layout not in ("long table", "MAF")
-        named.append(part.renaming({own[0]: name}) if nameless else part)
-    return named
 
 
 def _json_beside(records: Records, files: Sequence[File]) -> list[tuple[str, str]]:

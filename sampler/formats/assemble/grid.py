@@ -15,7 +15,7 @@ from sampler.formats.text.choices import Choices, counted
 class Matrices:
     records: Records
     items: pd.DataFrame
-    """Indexed by id: the chromosome and position, where given, and the filter that it failed everywhere."""
+    """Indexed by id: the chromosome and position, where given, and the verdict if all are against it."""
     samples: pd.Index
     available: list[str]
     """The samples that could have been chosen."""

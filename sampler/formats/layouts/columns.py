@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
+from sampler.formats.layouts import verdicts
 from sampler.formats.text import entries
 from sampler.formats.text.choices import Ambiguous, Choices, picked
 from sampler.formats.text.table import ROW_NAMES, Table
@@ -15,14 +16,15 @@ from sampler.formats.text.table import ROW_NAMES, Table
 # Spellings in order of preference, in lower case and without punctuation.
 ID = ("mutationid", "mutid", "variantid", "id", "mutation", "variant", "item", "trait", "name")
 CHROMOSOME = ("chromosome", "chrom", "chr", "contig", "seqnames", "chromosomename")
-START = ("start", "startposition", "startpos", "chromstart", "locstart", "st")
-END = ("end", "endposition", "endpos", "chromend", "locend", "stop")
+START = ("start", "startposition", "startpos", "chromstart", "locstart", "startbp", "st", "from")
+END = ("end", "endposition", "endpos", "chromend", "locend", "endbp", "stop", "to")
 POSITION = ("position", "pos", *START, *END)
 REF = ("ref", "refallele", "referenceallele", "reference")
 ALT = ("alt", "altallele", "tumorseqallele2", "variantallele", "mut", "change", "variant", "var")
 GENE = ("gene", "genename", "genesymbol", "hugosymbol", "symbol")
 SAMPLE = ("sampleid", "sample", "samplename", "tumorsamplebarcode", "regionid", "biopsy")
 PATIENT = ("patientid", "patient", "caseid", "donorid", "donor", "individual", "subjectid", "subject")
+MATCHED_NORMAL = ("normal", "matchednormsamplebarcode")
 ANNOTATIONS = frozenset((*ID, *CHROMOSOME, *POSITION, *REF, *ALT, "gene", "strand")) - {
     "reference",
     "var",
@@ -58,9 +60,19 @@ def by_stem(columns: Iterable[str], spellings: Mapping[str, Sequence[str]]) -> d
         cuts = [(column[: gap.start()], column[gap.end() :]) for gap in re.finditer(r"[\W_]+", column)]
         for stem, word in [*cuts, *(cut[::-1] for cut in reversed(cuts))]:
             if stem and bare(word) in role_of and bare(column) not in role_of:
-                stems.setdefault(stem, {}).setdefault(role_of[bare(word)], column)
+                stems.setdefault(_with_paired_brackets(stem), {}).setdefault(role_of[bare(word)], column)
                 break
     return stems
+
+
+def _with_paired_brackets(stem: str) -> str:
+    """A cut leaves "mmHg)" of "beta (mmHg)", and "x (mmHg" of "x (mmHg) se"."""
+    for opening, closing in ("()", "[]"):
+        if stem.count(opening) > stem.count(closing):
+            stem += closing
+        elif stem.count(opening) < stem.count(closing):
+            stem = stem.removesuffix(closing)
+    return stem
 
 
 def others(table: Table, used: Iterable[str]) -> list[str]:
@@ -69,16 +81,28 @@ def others(table: Table, used: Iterable[str]) -> list[str]:
 
 
 def annotations(table: Table, among: Sequence[str]) -> dict[str, np.ndarray]:
-    """Each mutation's line, and where the table has them its locus, its patient and the filter it failed."""
+    """Each mutation's line, and where the table has them its locus, its patient and the caller's verdict."""
     found = roles(among, {"chromosome": CHROMOSOME, "position": POSITION})
     fields = {role: table.frame[column].to_numpy() for role, column in found.items()}
     for column in find(among, PATIENT)[:1]:
         fields["patient"] = ids(table, [column]).to_numpy(object)
-    for column in find(among, ("filter",)):
-        verdicts = table.frame[column]
-        if (verdicts == "PASS").any():
-            fields["filter"] = verdicts.mask(verdicts.isin(["PASS", *entries.MISSING]), "").to_numpy()
+    if reasons := _verdicts(table, among):
+        fields["filter"] = reduce(lambda first, second: np.where(first != "", first, second), reasons)
     return fields | {"line": table.frame.index.to_numpy()}
+
+
+def _verdicts(table: Table, among: Sequence[str]) -> list[np.ndarray]:
+    """For each column of filters or of somatic status, each row's reason to be left out."""
+    reasons = []
+    for column in find(among, ("filter", *verdicts.NOT_SOMATIC)):
+        codes, values = pd.factorize(np.array(labels(table.frame[column]), object))
+        if bare(column) == "status" and not any("somatic" in value.lower() for value in values):
+            continue  # The name is too common to be VarDict's for certain.
+        if bare(column) != "filter":
+            reasons.append(np.array([verdicts.of_status(bare(column), v) for v in values], object)[codes])
+        elif any(value.lower() in verdicts.PASSES for value in values):
+            reasons.append(np.array([verdicts.of_filters(v.split(";")) for v in values], object)[codes])
+    return reasons
 
 
 def key_columns(

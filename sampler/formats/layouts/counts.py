@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.layouts import columns
+from sampler.formats.layouts import columns, conventions
 from sampler.formats.layouts.records import NORMAL, UNNAMED, Records, from_matrices, from_rows
 from sampler.formats.text.choices import Ambiguous, Choices, picked
 from sampler.formats.text.delimited import UNHEADED
@@ -23,27 +23,22 @@ READS = {
     "ref": (*_spellings("ref", "reference", "wt"), "wtr"),
     "depth": ("depth", "readdepth", "coverage", "cov", "dep", "dp", "nr", *_spellings("total")),
 }
-COPY_NUMBER = {
-    "major": ("majorcn", "major", "nmajor", "cnmajor", "majorcopynumber", "nmaj1a"),
-    "minor": ("minorcn", "minor", "nminor", "cnminor", "minorcopynumber", "nmin1a"),
-    "total": ("totalcn", "totalcopynumber", "subclonalcn", "copynumber", "tcn", "cn"),
-    "normal": ("normalcn",),
-    "purity": ("tumourcontent", "tumorcontent", "purity", "tumourpurity", "tumorpurity", "cellularity"),
-    "error_rate": ("errorrate",),
-    "var_read_prob": ("varreadprob",),
-}
-FIELDS = READS | COPY_NUMBER
-TUMOUR = ("t", "tumor", "tumour")
+FIELDS = READS | conventions.COPY_NUMBER
+TUMOUR = ("t", "tumor", "tumour", "dna_tumor")
 """What a caller names a sample when it does not know the name."""
+PLACE = {"start": columns.START, "end": columns.END}
 MAF = ("tumorsamplebarcode",)
 SCICLONE = dict(zip(UNHEADED, ("chromosome", "position", "ref", "var", "vaf"), strict=True))
 
 
 def read(table: Table, choices: Choices) -> Records | None:
     numbers = [column for column in table.columns if not table.is_text(column)]
-    plain = columns.roles(numbers, FIELDS)
     stems = columns.by_stem(numbers, FIELDS)
     complete = {stem: found for stem, found in stems.items() if _has_reads(found)}
+    free = set(numbers).difference(*(found.values() for found in complete.values()))
+    plain = conventions.found_together(free) | columns.roles(numbers, FIELDS)
+    if complete or _has_reads(plain):
+        table = conventions.counted_from_one(table, columns.roles(table.columns, PLACE))
     sample = picked(choices.sample_column, table.columns, "sample_column", table.name)
     sample = sample or columns.find(table.columns, columns.SAMPLE)
     tumour = next((found for stem, found in complete.items() if stem.lower() in TUMOUR), {})
@@ -64,7 +59,7 @@ def read(table: Table, choices: Choices) -> Records | None:
 
 
 def read_unheaded(table: Table, choices: Choices) -> Records | None:
-    """sciCunpaired's five columns. The last, a VAF, shows that the two before it are what they seem."""
+    """sciClone's five columns. The last, a VAF, shows that the two before it are what they seem."""
     if table.columns != list(SCICLONE):
         return None
     ref, var, vaf = table.numbers(UNHEADED[2:], columns.ids(table, []), whole=False).to_numpy().T
@@ -84,7 +79,9 @@ def _long(table: Table, found: dict[str, str], sample: str, choices: Choices) ->
     ids = columns.ids(table, key)
     fields = _fields(table, found, ids) | columns.annotations(table, rest)
     layout = "MAF" if columns.bare(sample) in MAF else "long table"
-    return Records(layout, (table.name,), from_rows(ids, columns.ids(table, [sample]), fields))
+    samples = columns.ids(table, [sample])
+    notes = conventions.unused(table, [found])
+    return Records(layout, (table.name,), from_rows(ids, samples, fields), notes, _normals(table, samples))
 
 
 def _wide(layout: str, table: Table, samples: dict[str, dict[str, str]], choices: Choices) -> Records:
@@ -100,7 +97,18 @@ def _wide(layout: str, table: Table, samples: dict[str, dict[str, str]], choices
     columns.refuse_totals(table, ids, fields["alt"])
     entries = from_matrices(ids, list(samples), fields | columns.annotations(table, rest))
     normals = ("n",) if {"t", "n"} == samples.keys() else ()  # as in t_alt_count and n_alt_count
-    return Records(layout, (table.name,), entries, normals=normals, numbered=not key)
+    notes = conventions.unused(table, samples.values())
+    return Records(layout, (table.name,), entries, notes, (*normals, *_normals(table)), numbered=not key)
+
+
+def _normals(table: Table, samples: pd.Index | None = None) -> tuple[str, ...]:
+    """The matched normals that a column names. A tumour without one may be given as its own."""
+    named = [
+        column for column in columns.find(table.columns, columns.MATCHED_NORMAL) if table.is_text(column)
+    ]
+    return tuple(
+        name for column in named for name in table.frame[column][table.frame[column] != samples].unique()
+    )
 
 
 def _patient(table: Table) -> list[str]:
@@ -119,4 +127,4 @@ def _fields(table: Table, found: dict[str, str], ids: pd.Index) -> dict[str, np.
                     "number of reads. Correct it or leave it empty."
                 )
             fields["depth"] = np.where(np.isnan(ref), fields.get("depth", np.nan), ref + fields["alt"])
-    return fields
+    return conventions.as_meant(table, found, ids, fields)

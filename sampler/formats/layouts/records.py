@@ -13,7 +13,7 @@ from sampler.formats.text.choices import listed
 
 UNNAMED = ""
 """The sample of a file that does not name it."""
-NORMAL = ("normal", "matched_normal", "germline")
+NORMAL = ("normal", "matched_normal", "germline", "dna_normal", "rna_normal")
 COPY_NUMBER = ("major", "minor", "total", "normal", "purity", "error_rate", "var_read_prob")
 NUMBERS = ("alt", "depth", "value", "variance", *COPY_NUMBER)
 
@@ -24,6 +24,15 @@ class Segments(NamedTuple):
     source: str
     sample: str
     frame: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+
+class Purity(NamedTuple):
+    """One sample's purity, from the summary that a caller of copy number writes."""
+
+    source: str
+    sample: str
+    value: float
 
 
 @dataclass(frozen=True)
@@ -32,7 +41,7 @@ class Records:
     sources: tuple[str, ...]
     frame: pd.DataFrame
     """Indexed by item and sample, in input order. Its columns are some of NUMBERS, and may include line,
-    chromosome, position, patient and filter (the filter that a variant failed, or "")."""
+    chromosome, position, patient, timepoint and filter (the reason to leave a variant out, or "")."""
     notes: tuple[str, ...] = ()
     normals: tuple[str, ...] = ()
     """Samples that the files declare to be matched normals."""

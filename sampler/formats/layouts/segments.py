@@ -1,18 +1,15 @@
 """Copy number along the genome: chromosome, start, end, and major and minor or total."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
-from sampler.formats.layouts import columns
-from sampler.formats.layouts.counts import COPY_NUMBER
+from sampler.formats.layouts import columns, conventions
+from sampler.formats.layouts.conventions import COPY_NUMBER
 from sampler.formats.layouts.records import UNNAMED, Segments
-from sampler.formats.text.choices import listed
 from sampler.formats.text.delimited import UNHEADED
-from sampler.formats.text.source import stem_of
 from sampler.formats.text.table import Table
 
 PLACE = {"chromosome": columns.CHROMOSOME, "start": columns.START, "end": columns.END}
@@ -27,38 +24,23 @@ def read(table: Table, sample: str = UNNAMED) -> list[Segments]:
     """Each sample's segments, or nothing if the table is something else."""
     lines = table.frame.index.astype(str)
     found = _unheaded(table, lines) or columns.roles(table.columns, PLACE | COPIES)
+    found = conventions.found_together(table.columns) | found
     if not (PLACE.keys() <= found.keys() and ("total" in found or {"major", "minor"} <= found.keys())):
         return []
-    frame = pd.DataFrame({"chromosome": columns.labels(table.frame[found.pop("chromosome")])})
-    for role, column in found.items():
-        frame[role] = numbers = table.floats(column, lines, whole=role in PLACE)
+    table = conventions.counted_from_one(table, found)
+    chromosomes = columns.labels(table.frame[found.pop("chromosome")])
+    fields = {role: table.floats(column, lines, whole=role in PLACE) for role, column in found.items()}
+    fields = conventions.as_meant(table, found, lines, fields)
+    for role, numbers in fields.items():
         if (bad := np.flatnonzero((numbers < 0) | (np.isnan(numbers) & (role in PLACE)))).size:
             raise InputError(
-                f"{table.name}, line {lines[bad[0]]}, column {column!r}: it is empty or negative. "
+                f"{table.name}, line {lines[bad[0]]}, column {found[role]!r}: it is empty or negative. "
                 "Give positions and absolute copy numbers, not log ratios."
             )
+    frame, notes = pd.DataFrame({"chromosome": chromosomes, **fields}), conventions.unused(table, [found])
     named = [] if sample else columns.find(table.columns, columns.SAMPLE)
     samples = columns.ids(table, named[:1]).to_numpy() if named else np.full(len(frame), sample)
-    return [Segments(table.name, str(name), part) for name, part in frame.groupby(samples, sort=False)]
-
-
-def matched(given: Sequence[Segments], samples: Sequence[str]) -> tuple[Segments, ...]:
-    """Each with its sample: the one that it names, or the one in its file's name, or else every one."""
-    result = []
-    for each in given:
-        stem = stem_of(each.source)
-        inside = [
-            s for s in samples if re.search(rf"(?<![^\W_]){re.escape(s)}(?![^\W_])", stem, re.IGNORECASE)
-        ]
-        names = [each.sample] if each.sample else sorted(inside, key=len)[-1:]
-        result += [each._replace(sample=name) for name in names or (samples if len(given) == 1 else [])]
-    for source in dict.fromkeys(each.source for each in given):
-        if not any(each.source == source and each.sample in samples for each in result):
-            raise InputError(
-                f"{source} has segments for none of the samples, {listed(samples)}. Name the file after its "
-                "sample, add a column named sample, or give --segments SAMPLE=FILE."
-            )
-    return tuple(result)
+    return [Segments(table.name, str(name), part, notes) for name, part in frame.groupby(samples, sort=False)]
 
 
 def _unheaded(table: Table, lines: pd.Index) -> dict[str, str]:

@@ -11,6 +11,7 @@ import numpy as np
 import vcfpy
 
 from sampler.errors import InputError
+from sampler.formats.layouts import vcf_header, verdicts
 from sampler.formats.layouts.records import Records, from_rows
 
 # They concern fields that the header does not declare, which are read all the same.
@@ -18,6 +19,7 @@ warnings.filterwarnings("ignore", category=vcfpy.exceptions.VCFPyWarning)
 
 Reads = tuple[float, float] | None
 """Variant reads and depth."""
+STATUS_FIELDS = ("SS", "STATUS")
 NO_ALLELE = ("*", "<*>", "<NON_REF>")
 
 
@@ -38,6 +40,11 @@ class Allele(NamedTuple):
         """From a field with a number for each variant allele."""
         return self.numbers(key, len(self.alleles) - 1)[self.k - 1 : self.k]
 
+    def sum_of(self, *keys: str) -> list[float]:
+        """The sum of fields with one number each, if they are all there."""
+        values = [value for key in keys for value in self.numbers(key, 1)]
+        return [sum(values)] if len(values) == len(keys) else []
+
     @property
     def is_called(self) -> bool:
         """Whether a field with room for one variant allele describes this one."""
@@ -54,7 +61,15 @@ def _from_alt_and_depth(alt: list[float], depth: list[float]) -> Reads:
 
 
 def _allele_depths(a: Allele) -> Reads:
-    return (depths[a.k], sum(depths)) if (depths := a.numbers("AD", len(a.alleles))) else None
+    """A count that is missing spoils its own allele, and no other unless it is the reference's."""
+    depths = a.fields.get("AD")
+    if not isinstance(depths, list) or len(depths) != len(a.alleles) or None in (depths[0], depths[a.k]):
+        return None
+    return float(depths[a.k]), sum(float(depth) for depth in depths if depth is not None)
+
+
+def _bases_by_strand(a: Allele) -> Reads:
+    return _from_alt_and_ref(*(a.sum_of(f"F{a.alleles[k]}Z", f"R{a.alleles[k]}Z") for k in (a.k, 0)))
 
 
 def _strands(a: Allele) -> Reads:
@@ -79,8 +94,14 @@ CALLERS: dict[str, tuple[str, Callable[[Allele], Reads]]] = {
         "NV",
         lambda a: _from_alt_and_depth(a.of_this_allele("NV"), a.of_this_allele("NR") or a.numbers("NR", 1)),
     ),
+    "MTR and WTR": ("WTR", lambda a: _from_alt_and_ref(a.of_this_allele("MTR"), a.numbers("WTR", 1))),
     "MTR and DEP": ("MTR", lambda a: _from_alt_and_depth(a.of_this_allele("MTR"), a.numbers("DEP", 1))),
     "AO and RO": ("AO", lambda a: _from_alt_and_ref(a.of_this_allele("AO"), a.numbers("RO", 1))),
+    "FAZ to RTZ": ("FAZ", _bases_by_strand),
+    "PU, NU, PR and NR": (
+        "PU",
+        lambda a: _from_alt_and_depth(a.sum_of("PU", "NU"), a.sum_of("PR", "NR")) if a.is_called else None,
+    ),
     "DP4": ("DP4", _strands),
 }
 """Each caller's fields: one that must be in FORMAT, and a function that gives the reads. The first that
@@ -88,7 +109,8 @@ gives any is used."""
 
 
 def read(name: str, text: str) -> Records:
-    stream: Any = io.StringIO(re.sub(r"\n\n+", "\n", text))
+    # vcfpy refuses a pedigree without an ID, as in VCF 4.2, so it is shown the line under another name.
+    stream: Any = io.StringIO(re.sub(r"\n\n+", "\n", text).replace("\n##PEDIGREE=", "\n##origin="))
     used: set[str] = set()
     reader = None
     try:
@@ -110,13 +132,13 @@ def read(name: str, text: str) -> Records:
         field: np.array(values, kind) for (field, kind), values in zip(kinds.items(), rest, strict=True)
     }
     note = f"Reads come from {'; '.join(caller for caller in CALLERS if caller in used)}."
-    normals = tuple(line.value for line in reader.header.lines if line.key == "normal_sample")
+    normals = vcf_header.normals(text[: text.find("\n#CHROM")], reader.header.samples.names)
     return Records("VCF", (name,), from_rows(ids, samples, fields), (note,), normals)
 
 
 def _rows(record: Any, used: set[str]) -> Iterator[tuple]:
     alleles = [record.REF, *(alt.serialize() for alt in record.ALT)]
-    failed = ";".join(verdict for verdict in record.FILTER if verdict != "PASS")
+    reasons = _reasons(record)
     callers = [(caller, reads) for caller, (key, reads) in CALLERS.items() if key in record.FORMAT]
     # A site without a variant allele still has its row in the results, as one without reads.
     for k in [k for k in range(1, len(alleles)) if alleles[k] not in NO_ALLELE] or [0]:
@@ -127,4 +149,21 @@ def _rows(record: Any, used: set[str]) -> Iterator[tuple]:
                 if found := reads(Allele(call.data, alleles, k)):
                     used.add(caller)
                     break
-            yield name, call.sample, record.CHROM, record.POS, failed, *(found or (math.nan, math.nan))
+            yield name, call.sample, record.CHROM, record.POS, reasons[k], *(found or (math.nan, math.nan))
+
+
+def _reasons(record: Any) -> list[str]:
+    """For each allele, from the reference on, the caller's reason to leave it out."""
+    reason = verdicts.of_filters(record.FILTER)
+    for key in STATUS_FIELDS:
+        if not reason and key in record.INFO:
+            reason = verdicts.of_status(key, _as_written(record.INFO[key]))
+    if reason or "AS_FilterStatus" not in record.INFO:
+        return [reason] * (1 + len(record.ALT))
+    return ["", *verdicts.of_alleles(_as_written(record.INFO["AS_FilterStatus"]), len(record.ALT))]
+
+
+def _as_written(value: Any) -> str:
+    """vcfpy splits a field at its commas, or not, as the header says."""
+    values = value if isinstance(value, list) else [value]
+    return ",".join("." if each is None else str(each) for each in values)

@@ -9,7 +9,10 @@ from sampler.data import CopyNumber, Counts, Data, Measurements
 from sampler.formats.saved.checks import require
 
 TABLES: dict[type[Data], tuple[str, ...]] = {Counts: ("alt", "depth"), Measurements: ("values", "variances")}
-KEYWORDS: dict[type[Data], tuple[str, ...]] = {Counts: ("haploid", "chromosomes"), Measurements: ()}
+KEYWORDS: dict[type[Data], tuple[str, ...]] = {
+    Counts: ("haploid", "chromosomes", "timepoints"),
+    Measurements: (),
+}
 """Further attributes, which the constructor takes and checks under the same names. Naming one here is all
 that saving and comparing it needs. A file that lacks it gets the constructor's default."""
 

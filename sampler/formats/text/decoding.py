@@ -9,6 +9,7 @@ from sampler.formats.text.source import File, content_of, name_of
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 """The first bytes of .xlsx and .ods files, and of .xls files."""
+NOT_A_TABLE = 'is not a table in UTF-8 text, or a workbook. If it is a table, save it as "CSV UTF-8".'
 
 
 def text_of(file: File, sheet: str | None = None) -> str:
@@ -17,9 +18,9 @@ def text_of(file: File, sheet: str | None = None) -> str:
     if content.startswith(WORKBOOKS):
         return workbook.text_of(name, content, sheet)
     if b"\0" in content:
-        raise InputError(f'{name} is not UTF-8 text: it may be UTF-16. Save it as "CSV UTF-8".')
+        raise InputError(f"{name} {NOT_A_TABLE}")
     try:
         return unicodedata.normalize("NFC", io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read())
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f'{name}, line {line}: this is not UTF-8 text. Save it as "CSV UTF-8".') from error
+        raise InputError(f"{name}, line {line}: this {NOT_A_TABLE}") from error

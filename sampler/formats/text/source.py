@@ -12,7 +12,7 @@ from sampler.errors import InputError
 
 MAX_BYTES = 2**30
 ENDINGS = re.compile(
-    r"(?<=.)(\.(b?gz|[ct]sv|txt|tab|dat|xls[xmb]?|ods|vcf|maf|ssm|vafs?|cn|seg|segments|snvs|indels))+$",
+    r"(?<=.)(\.(b?gz|[ct]sv|txt|tab|dat|xls[xmb]?|ods|vcf|maf|ssm|vafs?|cns?|bed|seg|segments|snvs|indels))+$",
     re.IGNORECASE,
 )
 

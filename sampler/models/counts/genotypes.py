@@ -17,6 +17,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from sampler.data import CopyNumber
+from sampler.models.counts.alleles import UNKNOWN_MINOR
 
 CLONAL = 0.8
 """A mutation older than a gain or a loss is in every cell that has it, so its cell fraction is 1. From this
@@ -45,10 +46,11 @@ class Copies(NamedTuple):
         copies = (1 - given.purity) * given.normal + given.purity * np.maximum(
             given.major + given.minor, major
         )
-        lost = (minor == 0) & (given.normal > 1.5)
-        germline = (
-            (1 - given.purity + given.purity * allele) / copies for allele in (given.major, given.minor)
-        )
+        only_total = given.minor == UNKNOWN_MINOR
+        lost = (minor == 0) & (given.normal > 1.5) & ~only_total
+        # With only a total, the likeliest state has one copy of the minor allele.
+        alleles = given.major - only_total, given.minor + only_total
+        germline = ((1 - given.purity + given.purity * allele) / copies for allele in alleles)
         return cls(
             given.purity / copies, given.normal / copies, major, minor, lost, given.error_rate, *germline
         )
@@ -81,7 +83,7 @@ class Genotypes:
         """`multiplicity` is the setting of that name. Entries that are not `informative` have no choice."""
         self.copies, self.any_fraction = copies, multiplicity == "any"
         most = np.where(informative & (multiplicity != "one"), copies.major, 1)
-        kept_elsewhere = (informative & (copies.minor > 0)).any(axis=1, keepdims=True)
+        kept_elsewhere = (informative & ~copies.has_lost_allele).any(axis=1, keepdims=True)
         losable = informative & copies.has_lost_allele & kept_elsewhere & allele_loss
         state = np.where((most > 1) | losable, 2 * (1024 * copies.major + copies.minor) + losable, 0)
 

@@ -25,6 +25,16 @@ def left_out(data):
     return data.roster[data.roster != ""].to_dict()
 
 
+def copies(data, sample=0):
+    """Each mutation's major, minor and normal copy number."""
+    return list(zip(*(field[:, sample].tolist() for field in data.copy_number[:3]), strict=True))
+
+
+def reads(data):
+    """Each mutation's variant reads and depth in each sample."""
+    return {name: list(zip(data.alt[i], data.depth[i], strict=True)) for i, name in enumerate(data.ids)}
+
+
 def finished(run):
     run.resume()
     return run.result()

@@ -8,17 +8,13 @@ import sampler
 from sampler.cli.main import main
 from sampler.formats.reading import describe, patients
 from sampler.formats.text.choices import Ambiguous
-from tests.sampler.formats.helpers import file, left_out, read, refused
+from sampler.models.counts.alleles import UNKNOWN_MINOR
+from tests.sampler.formats.helpers import copies, file, left_out, read, refused
 
 LONG = "mutation_id sample_id ref_counts alt_counts major_cn minor_cn / "
 LOCI = (
     "chr pos A_ref A_var B_ref B_var / chr1 10 7 3 6 4 / chr1 90 7 3 6 4 / chrX 10 5 5 5 5 / chrY 10 1 9 1 9"
 )
-
-
-def copies(data, sample=0):
-    """Each mutation's major, minor and normal copy number."""
-    return list(zip(*(field[:, sample].tolist() for field in data.copy_number[:3]), strict=True))
 
 
 def test_every_mutation_comes_back_in_order_with_a_reason_if_left_out():
@@ -158,7 +154,7 @@ def test_an_entry_that_is_not_listed_keeps_the_segment_of_its_own_sample():
 
 def test_total_and_fractional_copy_number():
     data = read("id ref alt total_cn / a 7 3 1 / b 7 3 2 / c 7 3 3.5 / d 7 3 NA")
-    assert copies(data) == [(1, 0, 2), (1, 1, 2), (2.5, 1, 2), (1, 1, 2)]
+    assert copies(data) == [(1, 0, 2), (2, UNKNOWN_MINOR, 2), (3.5, UNKNOWN_MINOR, 2), (1, 1, 2)]
     assert "Only total copy number is given" in " ".join(data.notes)
     assert "No copy number is given for 1 entry" in " ".join(data.notes)
     assert copies(read(LONG + "m A 7 3 2.25 0.5")) == [(2.25, 0.5, 2)]
@@ -183,7 +179,7 @@ def test_segments_reach_their_own_samples():
         read(LOCI, segments=[first, second], sex="male"),
     ):
         assert copies(data, 0) == [(3, 1, 2), (1, 1, 2), (2, 0, 1), (1, 0, 1)]
-        assert copies(data, 1) == [(2, 1, 2), (1, 0, 2), (1, 0, 1), (1, 0, 1)]
+        assert copies(data, 1) == [(3, UNKNOWN_MINOR, 2), (1, 0, 2), (1, 0, 1), (1, 0, 1)]
     assert copies(read(LOCI, segments={"B": first}), 1) == [(3, 1, 2), (1, 1, 2)]
     assert list(left_out(read(LOCI, segments=[first, second]))) == ["chrY_10"]
 

@@ -239,8 +239,8 @@ def test_paths_and_gzip(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (ALT.encode("utf-16"), "not UTF-8"),
-        (ALT.replace("m2", "é").encode("latin-1"), "line 3: this is not UTF-8"),
+        (ALT.encode("utf-16"), "not a table in UTF-8"),
+        (ALT.replace("m2", "é").encode("latin-1"), "line 3: this is not a table in UTF-8"),
         (gzip.compress(ALT.encode())[:-9], "damaged or unfinished gzip"),
         (gzip.compress(ALT.encode() * 100), "above the limit"),
     ],
