@@ -96,9 +96,12 @@ def _wide(layout: str, table: Table, samples: dict[str, dict[str, str]], choices
     fields = {role: np.column_stack([one.get(role, absent) for one in each]) for role in set().union(*each)}
     columns.refuse_totals(table, ids, fields["alt"])
     entries = from_matrices(ids, list(samples), fields | columns.annotations(table, rest))
-    normals = ("n",) if {"t", "n"} == samples.keys() else ()  # as in t_alt_count and n_alt_count
+    declared = {name.lower() for name in _normals(table)}
+    if {name.lower() for name in samples} == {"t", "n"}:  # as in t_alt_count and n_alt_count
+        declared.add("n")
+    normals = tuple(name for name in samples if name.lower() in declared)
     notes = conventions.unused(table, samples.values())
-    return Records(layout, (table.name,), entries, notes, (*normals, *_normals(table)), numbered=not key)
+    return Records(layout, (table.name,), entries, notes, normals, numbered=not key)
 
 
 def _normals(table: Table, samples: pd.Index | None = None) -> tuple[str, ...]:

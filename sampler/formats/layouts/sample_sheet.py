@@ -39,10 +39,13 @@ class Sheet:
     """For each kind of FILES, the paths, indexed by the lines that name them."""
     notes: tuple[str, ...]
 
+    def paths_of(self, kind: str, source: str) -> pd.Series:
+        """The paths that end like this file's. The folders matter only if files share a name."""
+        shared = np.array([_shared_ending(path, source) for path in self.files[kind]])
+        return self.files[kind][shared == shared.max(initial=1)]
+
     def lines_naming(self, kind: str, source: str) -> pd.Index:
-        """The lines whose path ends like this file's. The folders matter only if files share a name."""
-        shared = self.files[kind].map(lambda path: _shared_ending(path, source))
-        return shared.index[(shared > 0) & (shared == shared.max())].unique()
+        return self.paths_of(kind, source).index.unique()
 
 
 def is_one(table: Table) -> bool:
@@ -101,8 +104,8 @@ def applied_to_file(records: Records, sheet: Sheet) -> Records:
 
 def files_not_given(sheet: Sheet, sources: list[str]) -> list[str]:
     """A note, if the sheet names other files than these."""
-    paths = [path for kind in FILES for path in sheet.files[kind]]
-    absent = [path for path in paths if not any(_shared_ending(path, source) for source in sources)]
+    given = {path for kind in FILES for source in sources for path in sheet.paths_of(kind, source)}
+    absent = [path for kind in FILES for path in sheet.files[kind] if path not in given]
     return [f"{sheet.name} names files that were not given: {listed(absent)}."] if absent else []
 
 

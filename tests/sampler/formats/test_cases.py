@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import sampler
-from sampler.formats.saved.data import same_data
+from sampler.formats.saved.data import same_data, to_record
 from sampler.formats.text.source import Upload
 from tests.sampler.formats.helpers import copies, left_out, reads
 
@@ -39,7 +39,8 @@ def test_cnvkit_counts_from_zero():
 
 def test_a_subclone_beside_loss_of_heterozygosity_is_found():
     ascat, purple = (
-        case("loh-effect", f"T1.tsv segments/{name}", purity=0.6) for name in ("ascat.txt", "purple.tsv")
+        case("loh-effect", "T1.tsv", segments=path, purity=0.6)
+        for path in paths("segments", "ascat.txt purple.tsv")
     )
     assert same_data(ascat, purple)
     assert sorted(np.bincount(sampler.fit(purple, iterations=200, seed=1).labels)[1:]) == [80, 180]
@@ -139,8 +140,13 @@ def changed(files, variant):
 
 @pytest.mark.parametrize(("folder", "names"), TABLES)
 def test_a_table_means_the_same_however_it_is_saved(folder, names):
-    original = case(folder, names)
-    assert [name for name in VARIANTS if not same_data(changed(paths(folder, names), name), original)] == []
+    def meaning(data):
+        """A wide table's header spells its samples, so their case is the header's."""
+        return to_record(data) | {"notes": (), "samples": list(data.samples.str.lower())}
+
+    original = meaning(case(folder, names))
+    for name in VARIANTS:
+        np.testing.assert_equal(meaning(changed(paths(folder, names), name)), original, name)
 
 
 @pytest.mark.parametrize("name", [name for name in CALLS if name.endswith(".vcf")])

@@ -13,17 +13,26 @@ from tests.sampler.formats.helpers import copies, file, left_out, read, reads, r
 
 READS = "chr pos ref_counts alt_counts / 1 500 7 3 / 2 500 6 4"
 TWO = "chr pos A_ref A_var B_ref B_var / 1 500 7 3 6 4 / 2 500 7 3 6 4"
+COUNTS = "FAZ FCZ RAZ RCZ PP NP PR NR PU NU"
+DECLARED = [
+    '##FORMAT=<ID=AD,Number=R,Type=Integer,Description="x">',
+    *(f'##FORMAT=<ID={key},Number=1,Type=Integer,Description="x">' for key in COUNTS.split()),
+    *(f'##FILTER=<ID={key},Description="x">' for key in ("Tier1", "Tier5", "low")),
+]
+STATUS = '##INFO=<ID=STATUS,Number=1,Type=String,Description="x">'
 
 
 def vcf(samples, rows, *header, name="calls.vcf"):
     columns = f"#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT {samples} / {rows}"
-    return Upload(name, "\n".join(["##fileformat=VCFv4.2", *header, ""]).encode() + file(columns).content)
+    return Upload(
+        name, "\n".join(["##fileformat=VCFv4.2", *DECLARED, *header, ""]).encode() + file(columns).content
+    )
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "chromosome start.pos end.pos Bf depth.ratio CNt A B LPP / 1 1 900 0 1 3 3 0 -6 / 2 1 900 0 1 3 2 1 -6",
+        "chromosome start.pos end.pos depth.ratio CNt A B LPP / 1 1 900 1 3 3 0 -6 / 2 1 900 1 3 2 1 -6",
         "Chromosome Start End A1.Seg.CN A2.Seg.CN / 1 1 900 0 3 / 2 1 900 1 2",
         "ID chrom loc.start loc.end tcn lcn tcn.em lcn.em / T 1 1 900 2 1 3 0 / T 2 1 900 2 1 3 1",
         "chr from to Major minor / 1 1 900 3 0 / 2 1 900 2 1",
@@ -104,13 +113,12 @@ def test_a_purity_must_belong_to_one_sample():
 
 
 def test_vardict_s_status():
-    statuses = (
-        "StrongSomatic LikelySomatic SampleSpecific Germline AFDiff StrongLOH LikelyLOH Deletion".split()
-    )
+    statuses = ["StrongSomatic", "LikelySomatic", "SampleSpecific"]
+    statuses += ["Germline", "AFDiff", "StrongLOH", "LikelyLOH", "Deletion"]
     rows = " / ".join(f"1 {k} . A C . PASS STATUS={each} AD 7,3 9,0" for k, each in enumerate(statuses, 1))
-    data = sampler.read(vcf("T T-match", rows))
+    data = sampler.read(vcf("T T-match", rows, STATUS))
     assert (list(data.samples), list(data.ids)) == (["T"], ["1_1_A_C", "1_2_A_C", "1_3_A_C"])
-    assert len(sampler.read(vcf("T T-match", rows), keep_filtered=True).ids) == len(statuses)
+    assert len(sampler.read(vcf("T T-match", rows, STATUS), keep_filtered=True).ids) == len(statuses)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +128,7 @@ def test_vardict_s_status():
         ("B", "##SAMPLE=<ID=NORMAL,NAME=B>"),
         ("B", '##SAMPLE=<ID=B,Genomes=Germline,Description="Blood, frozen">'),
         ("B", "##PEDIGREE=<Derived=T,Original=B>\n##PEDIGREE=<Derived=Relapse,Original=T>"),
-        ("B", '##source=VarDict_v1.8.2\n##INFO=<ID=STATUS,Number=1,Type=String,Description="x">'),
+        ("B", f"##source=VarDict_v1.8.2\n{STATUS}"),
     ],
 )
 def test_a_declared_normal_is_not_clustered(normal, header):
