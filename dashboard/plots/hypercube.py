@@ -39,7 +39,7 @@ class Hypercube:
             source=self._centres, size="ring", fill_alpha=0, line_color="#fff", line_width=1
         )
         plot.scatter(source=self._drivers, marker="diamond", size=13, fill_color=None, line_color=style.INK)
-        plot.text(
+        names = plot.text(
             source=self._drivers,
             name="drivers",
             angle="angle",
@@ -47,8 +47,8 @@ class Hypercube:
             y_offset=-8,
             text_font_size="11px",
             text_color="#16202b",
-            background_fill_color="#ffffffc0",
         )
+        names.glyph.background_fill_color = "#ffffffc0"
         style.add_selection(
             plot,
             BoxZoomTool(),

@@ -29,7 +29,7 @@ OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
         {"metavar": "[SAMPLE=]FILE", "multiple": True},
         "Copy-number segments. Repeat for each file.",
     ),
-    "keep_filtered": ({"is_flag": True}, "Keep variants that failed the caller's FILTER."),
+    "keep_filtered": ({"is_flag": True}, "Keep variants that the caller failed, or called germline."),
     "drivers": (FILE, "The genes or mutations to label in plots, one a line."),
     "sheet": (NAME, "The sheet to read, where a workbook has several."),
     "id_column": (NAMES, "The columns that name an item."),
