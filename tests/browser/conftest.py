@@ -63,7 +63,7 @@ class Dashboard:
         """Paths, or pairs of a name and a text."""
         pairs = [(file.name, file.read_text()) if isinstance(file, Path) else file for file in files]
         payloads = [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in pairs]
-        self.page.locator("input[type=file]").set_input_files(payloads)
+        self.page.locator("input[type=file]").first.set_input_files(payloads)
 
     def download(self, label):
         with self.page.expect_download() as download:
