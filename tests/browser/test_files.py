@@ -128,10 +128,8 @@ def test_annotations_stay_text_and_drivers_are_labelled(dashboard):
     labels = "Array.from(Bokeh.documents[0].get_model_by_name('drivers').data_source.data.text)"
     dashboard.eventually(lambda: page.evaluate(labels) == ["TP53"])
     assert dashboard.column("hypercube", "name")[0].startswith("m0 · gene: TP53")
-    page.screenshot(path="/tmp/columns-1.png")
 
     page.get_by_role("tab", name="Results").click()
     expect(page.locator(".tabulator-cell[tabulator-field=annotation_0]").first).to_have_text("TP53")
     expect(page.locator(".tabulator-col-title", has_text=tag)).to_have_count(1)
-    page.screenshot(path="/tmp/columns-2.png")
     expect(page.locator(".injected")).to_have_count(0)
