@@ -5,10 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from sampler.data import Counts
+
 if TYPE_CHECKING:
     from sampler.result import Result
 
 PROBABILITY_DECIMALS = 4
+NARROWEST_FRACTION = 0.001
+"""The interval of a clone that is in all cells or in none can have next to no width."""
 
 
 def assignments(result: "Result") -> pd.DataFrame:
@@ -21,6 +25,8 @@ def clusters(result: "Result") -> pd.DataFrame:
     for first in range(2, 2 + 3 * len(result.data.samples), 3):
         names = table.columns[first : first + 3]
         widths = table[names[2]] - table[names[1]]
+        if isinstance(result.data, Counts):
+            widths = widths.clip(lower=NARROWEST_FRACTION)
         for name in names:
             table[name] = to_figures(table[name], 3, of=widths)
     return table.assign(
