@@ -29,7 +29,8 @@ class Pairs:
         self._low, self._high = np.array([style.extent(column) for column in values.T]).T
         self.panels = len(self.lefts)
         self.x, self.y = self.project(values)
-        self.x_extent = self.y_extent = (-0.02, len(samples) - 2 + SIDE + 0.02)
+        margin = 0.02 * (len(samples) - 1)  # for a ring at the edge
+        self.x_extent = self.y_extent = (-margin, len(samples) - 2 + SIDE + margin)
 
     def project(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The x and y of each row of `values` in the first panel, then in the second, and so on."""

@@ -24,12 +24,12 @@ def findings(result: "Result") -> dict[str, str]:
         "Units": UNITS[result.snapshot.model.quantity],
         "Purity": _listed([_purity(sample, **both) for sample, both in summary["purity"].items()]),
         "Trunk": _trunk(summary),
+        "Tree": "{verdict}. {advice}".format(**result.tree_summary) if result.tree_summary else "",
         "Drivers": _listed([f"{place}: {names}" for place, names in _driver_places(result).items()]),
         "In no clone": _listed([f"{each['name']} {each['size']:,}" for each in summary["backgrounds"]]),
         "Suspect": _listed([f"cluster {each['cluster']}: {each['reason']}" for each in summary["suspect"]]),
         "Verdict": "{verdict}. {advice}".format(**summary["diagnostics"]),
         "Model fit": _fit(summary),
-        "Tree": "{verdict}. {advice}".format(**result.tree_summary) if result.tree_summary else "",
     }
     return {heading: sentence for heading, sentence in found.items() if sentence}
 

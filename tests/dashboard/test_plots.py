@@ -65,7 +65,7 @@ def test_one_sample_gives_a_histogram_of_every_item():
     plot.show(Plane(values, np.ones_like(values), *sample_axes(["a"]), None), np.arange(300))
     plot.fit()
     plot.draw_items(style.shades(np.arange(300) % 3), None)
-    [bars] = [r.data_source.data for r in plot.figure.renderers if "top" in r.data_source.data]
+    [bars] = [r.data_source.data for r in plot.figure.renderers if "count" in r.data_source.data]
     assert (bars["top"] - bars["bottom"]).sum() == 299
     assert bars["top"].max() < plot.figure.y_range.end
 

@@ -76,7 +76,7 @@ class ResultViews:
             f"{result.diagnostics.p_one_cluster:.2f}",
         )
         for heading, sentence in findings(result).items():
-            summary += "<br>" if heading in ("Verdict", "Model fit") else " "
+            summary += "<br>" if heading in ("Tree", "Verdict", "Model fit") else " "
             summary += markup("<b>{}:</b> {}", heading, sentence)
         means = f"Each cluster's posterior mean {quantity.in_a_sentence} in each sample."
         if scene.counts:
