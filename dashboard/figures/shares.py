@@ -34,7 +34,7 @@ def composition(subject: Subject, pen: Pen) -> hv.Overlay:
     names = [(-row, subject.samples[sample]) for row, sample in enumerate(samples)]
     return pen.figure(
         [pen.areas(outlines), numbers],
-        Axis((0, 1), "Share of the cells (pale grey: in no clone)", PERCENTAGES),
+        Axis((0, 1), "Share of the cells (grey: in no clone)", PERCENTAGES),
         Axis((0.5 - len(samples), 0.5), ticks=names),
         (WIDTH, len(samples) * float(np.clip(500 / len(samples), 17, 44))),
     )

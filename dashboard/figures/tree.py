@@ -46,8 +46,8 @@ def tree(subject: Subject, pen: Pen, rank: int = 0) -> hv.Overlay:
     height, on_tree = row_height(len(order)), parents != OFF
     x, y = np.zeros((2, len(parents) + 1))  # by cluster's number
     y[order] = -np.arange(len(order))
-    if 0 not in order:
-        y[0] = y[order[0]]
+    if 0 not in order:  # A lone trunk runs straight from the root.
+        y[0] = y[clusters[parents == 0]].sum()
     for clone in depth_first(parents):
         x[clone] = x[parents[clone - 1]] + sizes[clone - 1]
 

@@ -141,3 +141,17 @@ def test_raw_labels_switch_and_matched_ones_do_not(pupil):
     assert share_recoloured() > 0.4
     pupil.press_next()
     assert share_recoloured() < 0.08
+
+
+def test_the_sum_rule_nests_forks_and_leaves_one_clone_open(pupil):
+    result = Result(pupil.begin("sum-rule").watch(500))
+    tree, truth = result.tree, pupil.session.source.truth.to_numpy()
+    trunk, falling, rising, nested, open_ = (np.bincount(result.labels[truth == k]).argmax() for k in "12345")
+    assert np.array_equal(pupil.session.selected, truth == "1") and tree.parents[trunk - 1] == 0
+    fractions = tree.proportions.pivot(index="cluster", columns="sample", values="fraction")
+    said = [[0.92, 0.86], [0.63, 0.26], [0.24, 0.58], [0.39, 0], [0.2, 0.2]]
+    np.testing.assert_allclose(fractions.loc[[trunk, falling, rising, nested, open_]], said, atol=0.025)
+    assert tree.ancestry.loc[falling, nested] > 0.99
+    assert tree.ancestry.loc[falling, rising] + tree.ancestry.loc[rising, falling] < 0.01
+    assert {each.parents[open_ - 1] for each in tree.alternatives[:2]} == {falling, rising}
+    assert tree.edges["probability"][open_ - 1] < 0.9

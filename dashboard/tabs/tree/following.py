@@ -58,7 +58,7 @@ def other_trees(tree: Tree) -> str:
             changes[MOST_CHANGES - 1 :] = [f"and {len(changes) - MOST_CHANGES + 1} more changes"]
         chance = f"P = {probability:.2f}" if probability >= 0.01 else "P < 0.01"
         lines.append(markup("<b>Tree {}</b> ({}): {}.", number, chance, ", ".join(changes)))
-    return "<br>".join(lines) or "No other tree was drawn."
+    return "<br>".join(lines) or "The chains visited no other tree."
 
 
 def _place(cluster: int, parent: int) -> str:

@@ -133,6 +133,7 @@ class TreeView(pn.viewable.Viewer):
         self._time_order.visible = name in ("fish", "trajectories")
         ranks = range(1, min(len(subject.tree.alternatives), MOST_TREES))
         self._rank.options = {"Best": 0} | {f"Tree {rank + 1}": rank for rank in ranks}
+        self._rank.visible = bool(ranks)
         self._others.object = f'<div class="account">{other_trees(subject.tree)}</div>'
         for button in self._buttons:
             button.disabled = subject.result is None
