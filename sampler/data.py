@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from sampler.annotations import Drivers, checked_annotations, checked_drivers
 from sampler.errors import InputError
 
 MAX_DEPTH = 10**9
@@ -64,6 +65,20 @@ class Data:
     def shape(self) -> tuple[int, int]:
         return len(self.ids), len(self.samples)
 
+    @property
+    def annotations(self) -> pd.DataFrame:
+        """The input's other columns about the items, as text, indexed as `roster`. A missing entry is ""."""
+        return self._annotations.frame()
+
+    @property
+    def drivers(self) -> pd.Series:
+        """The label to show for each driver, such as "TP53 R175H", indexed by some of `ids`."""
+        return self._drivers.frame()["driver"]
+
+    def _annotate(self, annotations: pd.DataFrame | None, drivers: Drivers) -> None:
+        self._annotations = checked_annotations(annotations, self.roster.index)
+        self._drivers = checked_drivers(drivers, self.ids)
+
     def __repr__(self) -> str:
         return "{}({:,} items x {:,} samples)".format(type(self).__name__, *self.shape)
 
@@ -117,6 +132,7 @@ class Counts(Data):
     DataFrames are matched by their row and column names; `sources` names the two in error messages.
     `haploid` marks the mutations at loci with one copy, such as a man's X, for use without copy number.
     `chromosomes` has a name for each mutation, or "" where it is not known.
+    `timepoints` has a number for each sample, in any one unit, or NaN where it is not known.
     """
 
     def __init__(
@@ -127,12 +143,16 @@ class Counts(Data):
         *,
         haploid: Any = False,
         chromosomes: Any = "",
+        timepoints: Any = None,
         sources: Sequence[str] = ("alt", "depth"),
         roster: pd.Series | None = None,
         notes: Sequence[str] = (),
+        annotations: pd.DataFrame | None = None,
+        drivers: Drivers = None,
     ) -> None:
         self.notes = tuple(notes)
         alt, depth = self._take_tables(alt, depth, sources, roster)
+        self._annotate(annotations, drivers)
         for reads, source in zip((alt, depth), sources, strict=True):
             self._refuse(reads < 0, source, reads, "is negative. Give a number of reads, or leave it empty.")
             self._refuse(reads > MAX_DEPTH, source, reads, f"is above the limit of {MAX_DEPTH:,} reads.")
@@ -152,6 +172,7 @@ class Counts(Data):
         self.copy_number = copy_number and self._checked(copy_number, sources[0])
         self.haploid = self._per_item(haploid, "haploid", bool)
         self.chromosomes = self._per_item(chromosomes, "chromosomes", str)
+        self.timepoints = self._checked_timepoints(timepoints)
         self._freeze(self.alt, self.depth, self.haploid, self.chromosomes, *(self.copy_number or ()))
 
     def take(self, rows: np.ndarray) -> "Counts":
@@ -176,6 +197,20 @@ class Counts(Data):
             values = values.loc[self.ids]
         entries = np.broadcast_to(np.asarray(values), len(self.ids))
         return np.array(np.where(pd.isna(entries), kind(), entries), kind)
+
+    def _checked_timepoints(self, given: Any) -> np.ndarray:
+        """A Series or a dict is matched by its names."""
+        if given is None or isinstance(given, pd.Series | dict):
+            given = pd.Series(given, dtype=object).rename(str).reindex(self.samples)
+        problem = f"timepoints must have a finite number, or NaN, for each of {len(self.samples):,} samples."
+        try:
+            times = np.array(given, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(problem) from error
+        if times.shape != (len(self.samples),) or np.isinf(times).any():
+            raise InputError(problem)
+        times.flags.writeable = False
+        return times
 
     def _checked(self, given: CopyNumber, source: str) -> CopyNumber:
         """Every field as N x M floats. An entry without reads need not have a value."""
@@ -228,9 +263,12 @@ class Measurements(Data):
         sources: Sequence[str] = ("values", "variances"),
         roster: pd.Series | None = None,
         notes: Sequence[str] = (),
+        annotations: pd.DataFrame | None = None,
+        drivers: Drivers = None,
     ) -> None:
         self.notes = tuple(notes)
         values, variances = self._take_tables(values, variances, sources, roster)
+        self._annotate(annotations, drivers)
         self._refuse(np.isinf(values), sources[0], values, "is not finite. Leave a missing value empty.")
         self._refuse(variances < 0, sources[1], variances, "is negative. Give 0 for an exact value, or more.")
         self._refuse(
