@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import PALETTE
+from sampler.data import Counts
 from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
@@ -43,7 +43,8 @@ class Subject:
         """The indices of the samples at each time, earliest first. Those of unknown time are left out."""
         if self.time_order:
             return [[self.samples.index(name)] for name in self.time_order]
-        points = np.array(getattr(self.snapshot.data, "timepoints", []), float)
+        data = self.snapshot.data
+        points = data.timepoints if isinstance(data, Counts) else np.empty(0)
         return [np.flatnonzero(points == time).tolist() for time in np.unique(points[np.isfinite(points)])]
 
     @property
@@ -56,7 +57,7 @@ class Subject:
     def drivers(self) -> dict[int, list[str]]:
         """The drivers' labels, by the number of their cluster."""
         data = self.snapshot.data
-        named = getattr(data, "drivers", pd.Series(dtype=str))
+        named = data.drivers
         found: dict[int, list[str]] = {}
         for name, label in zip(named, self.labels[data.ids.get_indexer(named.index)].tolist(), strict=True):
             if label < FIRST_BACKGROUND:
