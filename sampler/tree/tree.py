@@ -181,11 +181,13 @@ class Tree:
         return np.array([ancestry(draws) for draws in self.draws])
 
 
-def infer_tree(model: Model, labels: np.ndarray) -> Tree:
+def infer_tree(model: Model, labels: np.ndarray, draws: int | None = None) -> Tree:
     """From a model for read counts, and labels as the sampler has them: from 0, or a background's."""
     assert isinstance(model, CountsModel)
     suspect = [bool(reason) for reason in crowding(labels, model.data.chromosomes)]
-    return Tree(cluster_fractions(model, labels), list(model.data.samples), suspect, model.settings.seed)
+    return Tree(
+        cluster_fractions(model, labels), list(model.data.samples), suspect, model.settings.seed, draws
+    )
 
 
 def ancestry(trees: np.ndarray) -> np.ndarray:

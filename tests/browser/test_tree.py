@@ -19,7 +19,7 @@ def test_the_tree_follows_the_chains_selects_and_downloads(dashboard):
     expect(page.get_by_text("needs two or more times")).to_be_visible()
     page.get_by_role("combobox", name="Samples in time order").click()
     for sample in ("diagnosis", "relapse"):
-        page.get_by_role("option", name=sample).click()
+        page.locator("li").get_by_text(sample, exact=True).click()
     page.keyboard.press("Escape")
     expect(page.get_by_text("needs two or more times")).to_be_hidden()
     with zipfile.ZipFile(dashboard.download("Figures as SVG")) as figures:

@@ -16,6 +16,8 @@ from sampler.tree.tree import Tree, infer_tree
 
 RECENT_DRAWS = 8
 """While the chains run, the clusters are estimated from this many draws in the later half of each."""
+TREE_DRAWS = 250
+"""And each of the tree's chains keeps only this many, so that the tab keeps up."""
 MOST_TREES = 5
 MOST_CHANGES = 4
 
@@ -27,7 +29,7 @@ def subject_of(snapshot: Snapshot, scene: Scene, result: Result | None) -> Subje
     else:
         draws = snapshot.kept_labels(2 * RECENT_DRAWS)
         labels = point_estimate(np.concatenate(draws[:, draws.shape[1] // 2 :]), snapshot.settings.loss)
-        tree = infer_tree(snapshot.model, labels)
+        tree = infer_tree(snapshot.model, labels, TREE_DRAWS)
     colours = [PALETTE[shade] for shade in scene.shades_of(labels)]
     return Subject(snapshot, scene, labels, tree, colours, result)
 

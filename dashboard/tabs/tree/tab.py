@@ -16,7 +16,7 @@ from sampler.runtime.snapshot import Snapshot
 if TYPE_CHECKING:
     from dashboard.tabs.tree.view import TreeView
 
-INTERVAL_SECONDS = 0.4
+INTERVAL_SECONDS = 0.35
 """The least time between two trees, which leaves the cores mostly to the chains."""
 
 
