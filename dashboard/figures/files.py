@@ -3,6 +3,7 @@
 import io
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.mpl
@@ -18,7 +19,7 @@ FILE_NAMES = [f"{name}.{kind}" for name in FIGURES for kind in FORMATS]
 DPI = 300
 MOST_VECTOR_DOTS = 10_000
 """More dots than this become an image inside an SVG or PDF file, which would otherwise be slow to open."""
-STYLE = {
+STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A name between dollar signs is not mathematics.
     "svg.fonttype": "none",  # Text can be edited, here and in the PDF.
     "pdf.fonttype": 42,

@@ -55,7 +55,7 @@ def pairs(subject: Subject, pen: Pen) -> hv.Overlay:
         ),
     ]
     quantity, end = subject.scene.quantity.value, top + step * (column.max() + 1.7)
-    marks = MaxNLocator(5 if panels == 1 else 3, steps=[1, 2, 5, 10]).tick_values(low, high)
+    marks = np.array(MaxNLocator(6 if panels == 1 else 3, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
     marks = marks[(marks >= low) & (marks <= high)]
     scale = [(j + PANEL * (mark - low) / (high - low), f"{mark:g}") for j in range(panels) for mark in marks]
     x_ticks = [(j + PANEL / 2, name) for j, name in enumerate(names[:-1])]

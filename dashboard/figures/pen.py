@@ -43,7 +43,7 @@ class Pen:
 
     def lines(self, x0: Any, y0: Any, x1: Any, y1: Any, colour: Any, width: float = 1) -> hv.Segments:
         table = self._table(x=x0, y=y0, x1=x1, y1=y1, colour=colour)
-        return self._styled(
+        return self.styled(
             hv.Segments(table, ["x", "y", "x1", "y1"], PAINT),
             bokeh={"color": "colour", "alpha": "opacity", "line_width": width},
             matplotlib={"color": "colour", "linewidth": width * POINTS_A_PIXEL},
@@ -51,7 +51,7 @@ class Pen:
 
     def dots(self, x: Any, y: Any, colour: Any, size: float, about: Any = "") -> hv.Points:
         """`about` is what the page shows when the pointer is over a dot."""
-        return self._styled(
+        return self.styled(
             hv.Points(self._table(x=x, y=y, colour=colour, about=about), ["x", "y"], [*PAINT, "about"]),
             bokeh={"color": "colour", "alpha": "opacity", "size": size, "line_color": None, **_hover(about)},
             matplotlib={"color": "colour", "s": (size * POINTS_A_PIXEL) ** 2, "linewidth": 0},
@@ -63,7 +63,7 @@ class Pen:
             {"x": x, "y": y, "about": about} | dict(zip(PAINT, self._paint(colour), strict=True))
             for x, y, colour, about in outlines
         ]
-        return self._styled(
+        return self.styled(
             hv.Polygons(shapes, vdims=[*PAINT, "about"]),
             bokeh={"color": "colour", "alpha": "opacity", "line_color": None, "hover_tooltips": "@about"},
             matplotlib={"color": "colour", "linewidth": 0},
@@ -73,7 +73,7 @@ class Pen:
         self, x: Any, y: Any, text: Any, colour: Any = None, size: float = TYPE_SIZE, align: str = "center"
     ) -> hv.Labels:
         table = self._table(x=x, y=y, text=text, colour=self.ink if colour is None else colour)
-        return self._styled(
+        return self.styled(
             hv.Labels(table, ["x", "y"], ["text", "colour"]),
             bokeh={"text_color": "colour", "text_font_size": f"{size:.0f}px", "text_align": align},
             matplotlib={
@@ -94,7 +94,7 @@ class Pen:
         """A matrix on the unit square, with its first row at the top."""
         ramp = [f"{ACCENT}{opacity:02x}" for opacity in range(11, 256, 4)]
         shared = {"clim": (0, 1), "colorbar": True, "clabel": label}
-        return self._styled(
+        return self.styled(
             hv.Image(matrix, bounds=(0, 0, 1, 1)),
             bokeh=shared | {"cmap": ramp, "colorbar_opts": {"width": 8}},
             matplotlib=shared | {"cmap": [self._paint(shade)[0] for shade in ramp], "cbar_width": 0.025},
@@ -111,7 +111,7 @@ class Pen:
             elif axis.ticks is not None:
                 shared[f"{name}axis"] = None
         # The page changes a figure's layers in place, so there even the empty ones must stay.
-        return self._styled(
+        return self.styled(
             hv.Overlay([layer for layer in layers if len(layer) or self.backend == "bokeh"]),
             bokeh=shared | {"responsive": True, "toolbar": None, "shared_axes": False},
             matplotlib=shared
@@ -142,7 +142,8 @@ class Pen:
         """On an axis, Bokeh typesets what follows $$, \\[ or \\( as TeX. A space of no width prevents it."""
         return re.sub(r"([$\\])", "\\1\u200b", text) if self.backend == "bokeh" else text
 
-    def _styled(self, element: Any, **options: dict[str, Any]) -> Any:
+    def styled(self, element: Any, **options: dict[str, Any]) -> Any:
+        """Give an element the options that are listed for this backend."""
         chosen = options[self.backend]
         if self.backend == "bokeh":
             chosen |= {"default_tools": []}

@@ -55,7 +55,7 @@ def tree(subject: Subject, pen: Pen, rank: int = 0) -> hv.Overlay:
     opacities = np.rint(255 * (FAINTEST + (1 - FAINTEST) * support)).astype(int)
     shaded = np.array([f"{pen.ink}{opacity:02x}" for opacity in opacities])
     drivers, labels, about = subject.drivers, [], []
-    for cluster, parent, probability in zip(clusters, parents, support, strict=True):
+    for cluster, parent, probability in zip(clusters.tolist(), parents, support, strict=True):
         remarks = ["fits no tree"] if parent == OFF else []
         if parent != OFF and probability < CERTAIN:
             remarks.append(f"P = {probability:.2f}")

@@ -55,7 +55,7 @@ def other_trees(tree: Tree) -> str:
     """A line for each of the next likeliest trees, which says how it differs from the best."""
     lines = []
     for number, (parents, probability) in enumerate(tree.alternatives[1:MOST_TREES], 2):
-        changes = [_place(k + 1, parents[k]) for k in np.flatnonzero(parents != tree.parents)]
+        changes = [_place(k + 1, parents[k]) for k in np.flatnonzero(parents != tree.parents).tolist()]
         if len(changes) > MOST_CHANGES:
             changes[MOST_CHANGES - 1 :] = [f"and {len(changes) - MOST_CHANGES + 1} more changes"]
         chance = f"P = {probability:.2f}" if probability >= 0.01 else "P < 0.01"

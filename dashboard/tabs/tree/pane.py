@@ -8,7 +8,9 @@ import holoviews.plotting.bokeh
 import panel as pn
 from bokeh.events import Tap
 
-ROW_PIXELS = 15
+from dashboard.figures.pen import PAGE
+
+ROW_PIXELS = 17
 AXIS_PIXELS = 50
 
 
@@ -17,7 +19,8 @@ class FigurePane:
 
     def __init__(self, holder: pn.Column, on_tap: Callable[[float], None] | None = None) -> None:
         self._holder, self._on_tap = holder, on_tap
-        self._kind: tuple = ()
+        self._kind: tuple = ()  # the name and least height of the figure on show
+        self._pipe = hv.streams.Pipe()
 
     def show(self, name: str, figure: hv.Overlay, rows: int = 0) -> None:
         """The card scrolls if it is too short for this many rows of text."""
@@ -35,7 +38,7 @@ class FigurePane:
             self._kind, self._holder[:] = (), list(instead)
 
     def _hooked(self, data: hv.Overlay) -> hv.Overlay:
-        return data.opts(hooks=[self._finish], backend="bokeh")
+        return PAGE.styled(data, bokeh={"hooks": [self._finish], "min_height": self._kind[1]})
 
     def _finish(self, plot: Any, _: hv.Overlay) -> None:
         if plot.state.name == self._kind[0]:

@@ -69,7 +69,7 @@ class TreeView(pn.viewable.Viewer):
         self._session = session
         self._drawing: Drawing | None = None
         self._samples: list[str] = []
-        self._rank = pmui.RadioButtonGroup(options={"Best": 0}, value=0, size="small", margin=4)
+        self._rank = pmui.RadioButtonGroup(options={"Best": 0}, value=0, size="small", width=340, margin=4)
         self._name = pmui.RadioButtonGroup(
             options={name.capitalize(): name for name in CAPTIONS},
             value="composition",
@@ -101,7 +101,7 @@ class TreeView(pn.viewable.Viewer):
         if subject.samples != self._samples:
             self._samples = subject.samples
             self._time_order.param.update(value=[], options=self._samples)
-        selected, order = self._session.selected, tuple(self._time_order.value)
+        selected, order = self._session.selected, tuple(self._time_order.value or ())
         choices = self._rank.value or 0, self._name.value
         key = subject, None if selected is None else selected.tobytes(), order, choices
         drawing = self.background.poll(
@@ -127,7 +127,7 @@ class TreeView(pn.viewable.Viewer):
         if drawing.beside is None:
             self._beside.clear(text('<div class="summary">{}</div>', UNSUITED[name], margin=8))
         else:
-            count = {"composition": len(subject.samples), "trajectories": 1.3 * len(subject.colours)}
+            count = {"composition": len(subject.samples), "trajectories": len(subject.colours) + 10}
             self._beside.show(f"tree-{name}", drawing.beside, int(count.get(name, 0)))
         self._card.explain(CAPTIONS[name], name.capitalize())
         self._time_order.visible = name in ("fish", "trajectories")
