@@ -10,8 +10,10 @@ from dashboard.plots import style
 
 DARK = "#16202b"
 RING, BARE_RING, DIAMOND = 15, 6, 11
-LINE, CHARACTER, OFFSET = 13, 7, 6
-"""Sizes in pixels. The last three are a name's height, its width for each letter, and its standoff."""
+LINE, CHARACTER = 13, 7
+"""Sizes in pixels. The last two are a name's height, and its width for each letter."""
+OFFSETS = [(10, 0), (-10, 0), *product((4, -4), (15, -15))]
+"""Where a name may start, from its diamond. Each clears a ring at the same place."""
 MOST_NAMES = 50
 """More drivers than this are marked but not named, since the names would hide the items."""
 USUAL_FRAME = (270, 270)
@@ -99,14 +101,12 @@ class Marks:
         self._name_drivers(room)
 
     def _name_drivers(self, room: Room) -> None:
-        """Each driver is named once, at the first free corner of its diamond in any panel."""
+        """Each driver is named once, at the first free place beside its diamond in any panel."""
         rows, places, count = [], room.pixels(self._drivers), len(self._names)
         for driver, name in enumerate(self._names if count <= MOST_NAMES else []):
-            box = np.array([CHARACTER * len(name), LINE])
+            box, offsets = np.array([CHARACTER * len(name), LINE]), OFFSETS
             if self._upright:
-                box, offsets = box[::-1], [(0, 2 * OFFSET)]
-            else:
-                offsets = list(product((OFFSET, -OFFSET), (2 * OFFSET, -2 * OFFSET)))
+                box, offsets = box[::-1], [(0, 10)]
             for point, (dx, dy) in product(range(driver, len(places), count), offsets):
                 anchor = (0.5, 0) if self._upright else (dx < 0, 0.5)
                 low = places[point] + (dx, dy) - box * anchor

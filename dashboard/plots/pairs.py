@@ -40,7 +40,7 @@ class Pairs:
 
     def inside(self, box: dict[str, float]) -> np.ndarray:
         """Which items lie in the box in any panel."""
-        return in_box(self.x, self.y, box).reshape(self.panels, -1).any(axis=0)
+        return np.any(in_box(self.x, self.y, box).reshape(self.panels, -1), axis=0)
 
     def ticks(self) -> tuple[dict[float, str], dict[float, str]]:
         """The labels of the x and y axes, by place: round values, and outside them the samples' names."""

@@ -46,8 +46,8 @@ def _label_every_tile(plot: Any, _: hv.Element) -> None:
 TOOLTIPS = [
     ("cluster (size)", "@cluster"),
     ("sample", "@sample"),
-    ("position", "@position{%.3g}"),
-    ("95% interval", "@low{%.3g} to @high{%.3g}"),
+    ("position", "@position"),
+    ("95% interval", "@low to @high"),
 ]
 FRAME = {
     "backend": "bokeh",
@@ -57,7 +57,6 @@ FRAME = {
     "shared_axes": False,
     "hooks": [_tidy],
     "hover_tooltips": TOOLTIPS,
-    "hover_formatters": dict.fromkeys(("@position", "@low", "@high"), "printf"),
 }
 OVERLAY = {"backend": "bokeh", "show_grid": True, "toolbar": None, "shared_axes": False, "hooks": [_tidy]}
 
@@ -142,7 +141,7 @@ def statuses(table: pd.DataFrame, clones: pd.DataFrame) -> hv.Overlay:
         cmap=list(STATUS_COLOURS.values()),
         clim=(-0.5, len(STATUS_COLOURS) - 0.5),
         line_color="#fff",
-        **FRAME | {"hover_tooltips": tooltips, "hover_formatters": {}},
+        **FRAME | {"hover_tooltips": tooltips},
     )
     room = (table[["cluster", "sample"]].nunique().to_numpy() <= MOST_WORDS).all()
     words = hv.Labels(table if room else table[:0], ["sample", "cluster"], "words").opts(
@@ -188,7 +187,7 @@ def spreads(clusters: pd.DataFrame, colours: list[str]) -> hv.Overlay:
         color="colour",
         size="width",
         alpha=0.85,
-        **FRAME | {"hover_tooltips": tooltips, "hover_formatters": {}},
+        **FRAME | {"hover_tooltips": tooltips},
     )
     line = hv.Curve([(0, 0), (reach, reach)]).opts(
         color=INK, line_dash="dashed", backend="bokeh", default_tools=[]

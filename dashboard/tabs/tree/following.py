@@ -16,6 +16,8 @@ from sampler.tree.tree import Tree, infer_tree
 
 RECENT_DRAWS = 8
 """While the chains run, the clusters are estimated from this many draws in the later half of each."""
+TREE_DRAWS = 250
+"""And each of the tree's chains keeps only this many, so that the tab keeps up."""
 MOST_TREES = 5
 MOST_CHANGES = 4
 
@@ -27,7 +29,7 @@ def subject_of(snapshot: Snapshot, scene: Scene, result: Result | None) -> Subje
     else:
         draws = snapshot.kept_labels(2 * RECENT_DRAWS)
         labels = point_estimate(np.concatenate(draws[:, draws.shape[1] // 2 :]), snapshot.settings.loss)
-        tree = infer_tree(snapshot.model, labels)
+        tree = infer_tree(snapshot.model, labels, TREE_DRAWS)
     colours = [PALETTE[shade] for shade in scene.shades_of(labels)]
     return Subject(snapshot, scene, labels, tree, colours, result)
 
@@ -53,12 +55,12 @@ def other_trees(tree: Tree) -> str:
     """A line for each of the next likeliest trees, which says how it differs from the best."""
     lines = []
     for number, (parents, probability) in enumerate(tree.alternatives[1:MOST_TREES], 2):
-        changes = [_place(k + 1, parents[k]) for k in np.flatnonzero(parents != tree.parents)]
+        changes = [_place(k + 1, parents[k]) for k in np.flatnonzero(parents != tree.parents).tolist()]
         if len(changes) > MOST_CHANGES:
             changes[MOST_CHANGES - 1 :] = [f"and {len(changes) - MOST_CHANGES + 1} more changes"]
         chance = f"P = {probability:.2f}" if probability >= 0.01 else "P < 0.01"
         lines.append(markup("<b>Tree {}</b> ({}): {}.", number, chance, ", ".join(changes)))
-    return "<br>".join(lines) or "No other tree was drawn."
+    return "<br>".join(lines) or "The chains visited no other tree."
 
 
 def _place(cluster: int, parent: int) -> str:
