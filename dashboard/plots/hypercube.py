@@ -74,7 +74,11 @@ class Hypercube:
         plane = self.plane
         x, y = (along.reshape(plane.panels, -1)[:, list(drivers)].ravel() for along in (plane.x, plane.y))
         places = x, np.zeros_like(x) if self.flat else y
-        self.marks.show(places, list(drivers.values()), self.flat, self._scale)
+        edges = np.full(len(x), -np.inf), np.full(len(x), np.inf)
+        if isinstance(plane, Pairs):
+            bottoms = np.repeat(plane.bottoms, len(drivers))
+            edges = bottoms, bottoms + SIDE
+        self.marks.show(places, edges, list(drivers.values()), self.flat, self._scale)
 
     def fit(self) -> None:
         """Set the axes to the items."""

@@ -68,9 +68,13 @@ class Marks:
         tooltips = [("cluster", "@number"), ("items", "@size{0,0}")]
         self.hover = HoverTool(renderers=[discs], tooltips=tooltips, visible=False)
 
-    def show(self, drivers: Points, names: list[str], upright: bool, scale: float) -> None:
-        """`drivers` holds each driver's place in each panel. Upright names suit a histogram."""
-        self._drivers, self._names, self._upright, self._scale = drivers, names, upright, scale
+    def show(self, drivers: Points, edges: Points, names: list[str], upright: bool, scale: float) -> None:
+        """`drivers` holds each driver's place in each panel, and `edges` that panel's bottom and top.
+
+        Upright names suit a histogram.
+        """
+        self._drivers, self._edges, self._names = drivers, edges, names
+        self._upright, self._scale = upright, scale
         self._diamonds.data = dict(zip("xy", drivers, strict=True))
         for glyph, size in zip(self._texts, (10, 11), strict=True):
             glyph.text_font_size = f"{size * scale:.0f}px"
@@ -81,9 +85,11 @@ class Marks:
         room = Room(style.window(self._plot), (width / self._scale, height / self._scale))
         cluster, places = np.arange(len(centres[0])) % len(sizes), room.pixels(centres)
         numbered = np.zeros(len(cluster), bool)
-        for ring in np.argsort(-sizes[cluster], kind="stable"):
-            if numbers[cluster[ring]]:
-                numbered[ring] = room.take(places[ring] - RING / 2, places[ring] + RING / 2)
+        for first in range(0, len(cluster), len(sizes)):
+            # In each panel, clusters that no panel has numbered yet go first, and then the larger.
+            for ring in first + np.lexsort((-sizes, np.isin(range(len(sizes)), cluster[numbered]))):
+                if numbers[cluster[ring]]:
+                    numbered[ring] = room.take(places[ring] - RING / 2, places[ring] + RING / 2)
         order = np.argsort(numbered, kind="stable")  # so that no bare ring is drawn over a number
         cluster, numbered = cluster[order], numbered[order]
         texts = np.where(numbers > 0, numbers.astype(str), "none")[cluster]
@@ -103,6 +109,8 @@ class Marks:
     def _name_drivers(self, room: Room) -> None:
         """Each driver is named once, at the first free place beside its diamond in any panel."""
         rows, places, count = [], room.pixels(self._drivers), len(self._names)
+        # A name that strayed into the panel above or below would seem to belong to a cluster there.
+        bottoms, tops = (room.pixels((self._drivers[0], edge))[:, 1] for edge in self._edges)
         for driver, name in enumerate(self._names if count <= MOST_NAMES else []):
             box, offsets = np.array([CHARACTER * len(name), LINE]), OFFSETS
             if self._upright:
@@ -110,7 +118,8 @@ class Marks:
             for point, (dx, dy) in product(range(driver, len(places), count), offsets):
                 anchor = (0.5, 0) if self._upright else (dx < 0, 0.5)
                 low = places[point] + (dx, dy) - box * anchor
-                if room.holds(low, low + box) and room.take(low, low + box):
+                in_panel = bottoms[point] - LINE / 2 <= low[1] <= tops[point] - LINE / 2
+                if in_panel and room.holds(low, low + box) and room.take(low, low + box):
                     x, y = (float(along[point]) for along in self._drivers)
                     angle, align = self._upright * np.pi / 2, "right" if dx < 0 else "left"
                     rows.append((x, y, name, angle, align, dx * self._scale, -dy * self._scale))

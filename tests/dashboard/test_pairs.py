@@ -49,6 +49,14 @@ def test_a_number_gives_way_to_a_larger_cluster_until_zooming_parts_them():
     assert numbers() == ["1", "2", "3"]
 
 
+def test_crowded_clusters_take_turns_among_the_panels():
+    values, plot = np.array([[0, 0, 0], [0.01, 0, 0], [0, 0.01, 0], [1, 1, 1]]), Hypercube()
+    plot.show(Pairs(values, list("abc"), "VAF"), np.arange(4))
+    plot.fit()
+    plot.draw_clusters(values[:3], np.array([9, 7, 5]), np.array([1, 2, 3]), np.zeros(3, np.uint8))
+    assert [text for text in plot.marks.rings.data["text"] if text] == ["1", "2", "3"]
+
+
 @pytest.mark.parametrize(("samples", "panels"), [(2, 1), (3, 3), (5, 10), (6, 1)])
 def test_three_to_five_samples_open_on_pairs_and_rings_are_numbered_as_the_tables(samples, panels):
     tab = Tab(iterations=200, overdispersion="none", tail="off", germline="off", noise="off")
