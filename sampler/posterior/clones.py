@@ -38,7 +38,8 @@ def judge(model: CountsModel, labels: np.ndarray, positions: np.ndarray) -> Clon
     # Copy number that was missed lifts a suspect cluster above the true trunk, so it does not compete.
     sound, trunk = np.flatnonzero([not reason for reason in suspicions]), None
     if len(sound) and len(highest := sound[at_the_top(sizes[sound], centres.mean(axis=0)[sound])]):
-        trunk = int(highest[sizes[highest].argmax()])
+        heights = centres.mean(axis=(0, 2))[highest].round(2)
+        trunk = int(highest[np.lexsort((sizes[highest], heights))[-1]])
     return Clones(trunk, suspicions, _status_table(model, centres, trunk))
 
 

@@ -152,7 +152,10 @@ class _Search:
             if getattr(self.settings, kind.setting) == "auto":
                 others = tuple(each for each in self.best.model.selection.backgrounds if each is not kind)
                 trial = self._try(backgrounds=others)
-                if self.best.evidence < trial.evidence + WORTH_A_BACKGROUND:
+                # A tail has a weight in every sample. It is one hypothesis, so it pays for one of them.
+                items, samples = self.data.shape
+                refund = (samples - 1) * math.log(items) if kind is Background.TAIL else 0
+                if self.best.evidence + refund < trial.evidence + WORTH_A_BACKGROUND or kind not in self.best.chain.state.labels:
                     self.best = trial
 
     def _refined_purity(self) -> tuple[float, ...] | None:

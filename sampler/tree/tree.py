@@ -144,13 +144,11 @@ class Tree:
     def advice(self) -> str:
         """What the verdict means, and which clusters were left off, in sentences."""
         best, doubtful = self.alternatives[0].probability, (self.edges["probability"] < 0.8).sum()
-        edges = f"{doubtful} of its {len(self.sizes)} edges {'has' if doubtful == 1 else 'have'} a probability under 0.8."
+        edges = f"a probability under 0.8 for {doubtful} of its {len(self.sizes)} edges."
         sentences = {
             "decided": [f"The best tree has probability {best:.2f}."],
             "undecided": [f"The data do not decide. The best tree has probability {best:.2f}, and {edges}"],
-            "chains disagree": [
-                f"The two chains found different trees. In the best, {edges} Rely on the others."
-            ],
+            "chains disagree": [f"The two chains found different trees. The best has {edges}"],
         }[self.verdict]
         if len(self.samples) == 1 and len(self.order) > 2:
             sentences.append("One sample seldom tells a chain of clones from a fork.")
