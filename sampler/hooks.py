@@ -8,6 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from numba.core import cgutils
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 WITHOUT_RUNTIME = {"_nrt": False, "no_cfunc_wrapper": True}
 """Compile options. Without numba's runtime a kernel cannot allocate, and does not count references to its
@@ -16,6 +18,27 @@ arrays, which would cost more than the arithmetic in the small functions here.""
 unpack_tuple = cgutils.unpack_tuple
 element_pointer = cgutils.get_item_pointer
 declare_llvm_function = cgutils.get_or_insert_function
+
+
+class _LinkedOnly(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        """The function that Python calls is optimised with all that is linked into it."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class KernelCompiler(Compiler):
+    """For functions that only compiled code calls. They stay as LLVM's text until their caller is compiled.
+
+    numba would optimise each one, with everything that it calls, and make machine code that nothing runs.
+    """
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _LinkedOnly(self.state.targetctx.codegen(), "kernel")
+        # numba keeps a function under its executable, which must be a built-in method and like no other.
+        self.state.targetctx.get_executable = lambda *_: object().__sizeof__
 
 
 def add_to_cache_key(function: Callable[..., Any], text: str) -> None:

@@ -76,7 +76,7 @@ class Result:
     def tree_summary(self) -> dict[str, Any] | None:
         """A tree that fails is reported here, so that it never costs the clustering."""
         try:
-            return self.tree and self.tree.summary()
+            return self.tree.summary() if self.tree else None
         except Exception as error:
             return {"verdict": "failed", "advice": f"No tree was made: {type(error).__name__}: {error}"}
 

@@ -17,7 +17,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
 _OPTIONS = {"error_model": "numpy", **hooks.WITHOUT_RUNTIME}
-_INLINE = {"forceinline": True, **_OPTIONS}
+_KERNEL = {"pipeline_class": hooks.KernelCompiler, **_OPTIONS}
+_INLINE = {"forceinline": True, **_KERNEL}
 _METHODS: set[str] = set()
 _SOURCES = hashlib.sha1(
     b"".join(
@@ -45,7 +46,7 @@ def entry(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Let compiled code call this function."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(**_KERNEL)(function))
 
 
 def inline(function: Function) -> Function:

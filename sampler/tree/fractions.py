@@ -45,7 +45,8 @@ def cluster_fractions(model: CountsModel, labels: np.ndarray) -> Fractions:
         means = (variant - depth * _error_rate(variant, depth)) / exposure
         positions = (members.T @ means).clip(1e-6, 1)
         vafs = copies.vafs(positions, multiplicities).clip(1e-9, 1 - 1e-9)
-        alt[reads.censored] = _expected_if_uncalled(*reads.take(reads.censored)[:2], vafs[reads.censored])
+        uncalled = reads.take(reads.censored)
+        alt[reads.censored] = _expected_if_uncalled(uncalled.alt, uncalled.depth, vafs[reads.censored])
 
     expected = reads.depth * vafs
     variances = expected * (1 - vafs)

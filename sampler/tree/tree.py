@@ -144,21 +144,19 @@ class Tree:
     def advice(self) -> str:
         """What the verdict means, and which clusters were left off, in sentences."""
         best, doubtful = self.alternatives[0].probability, (self.edges["probability"] < 0.8).sum()
-        edges = f"{doubtful} of its {len(self.sizes)} edges {'has' if doubtful == 1 else 'have'} a probability under 0.8."
+        edges = f"a probability under 0.8 for {doubtful} of its {len(self.sizes)} edges."
         sentences = {
             "decided": [f"The best tree has probability {best:.2f}."],
             "undecided": [f"The data do not decide. The best tree has probability {best:.2f}, and {edges}"],
-            "chains disagree": [
-                f"The two chains found different trees. In the best, {edges} Rely on the others."
-            ],
+            "chains disagree": [f"The two chains found different trees. The best has {edges}"],
         }[self.verdict]
         if len(self.samples) == 1 and len(self.order) > 2:
             sentences.append("One sample seldom tells a chain of clones from a fork.")
         if self.left_off:
             names = ", ".join(map(str, self.left_off))
             sentences.append(
-                f"{'Cluster' if len(self.left_off) == 1 else 'Clusters'} {names} would break the sum rule on any "
-                "tree. The usual causes are wrong copy number, lost mutations and artefacts."
+                f"Cluster{'s' * (len(self.left_off) > 1)} {names} would break the sum rule on any tree. "
+                "The usual causes are wrong copy number, lost mutations and artefacts."
             )
         return " ".join(sentences)
 
@@ -181,11 +179,13 @@ class Tree:
         return np.array([ancestry(draws) for draws in self.draws])
 
 
-def infer_tree(model: Model, labels: np.ndarray) -> Tree:
+def infer_tree(model: Model, labels: np.ndarray, draws: int | None = None) -> Tree:
     """From a model for read counts, and labels as the sampler has them: from 0, or a background's."""
     assert isinstance(model, CountsModel)
     suspect = [bool(reason) for reason in crowding(labels, model.data.chromosomes)]
-    return Tree(cluster_fractions(model, labels), list(model.data.samples), suspect, model.settings.seed)
+    return Tree(
+        cluster_fractions(model, labels), list(model.data.samples), suspect, model.settings.seed, draws
+    )
 
 
 def ancestry(trees: np.ndarray) -> np.ndarray:

@@ -13,7 +13,9 @@ def test_cell_fractions_from_the_plot_to_a_reopened_run(visit, url, tmp_path):
     dashboard = visit(f"{url}?example=aneuploid-tumour&iterations=300")
     page = dashboard.page
     expect(page.get_by_text("Likelihood: beta-binomial on cell fractions")).to_be_visible()
+    dashboard.eventually(lambda: len(dashboard.column("hypercube", "x")) == 3 * 600)  # a panel for each pair
     dashboard.choose("Across", "Cell fraction, region1")
+    dashboard.eventually(lambda: len(dashboard.column("hypercube", "x")) == 600)
     dashboard.eventually(lambda: 0.95 < np.quantile(dashboard.column("hypercube", "x"), 0.95) < 1.3)
     page.get_by_role("switch", name="Plot VAFs").click()
     expect(page.get_by_text("VAF hypercube")).to_be_visible()

@@ -11,6 +11,7 @@ from bokeh.models import CustomJS
 from dashboard.app.session import Session, Source
 from dashboard.plots import style
 from dashboard.plots.hypercube import Hypercube
+from dashboard.plots.plane import Plane
 from sampler.data import Measurements
 
 MOST_POINTS = 200
@@ -114,7 +115,7 @@ class Editor(param.Parameterized):
     def _place(self, event: Any, start: np.ndarray) -> np.ndarray:
         """The values under the pointer, clipped to the plot so that a point stays in view."""
         plane, (across, up), values = self._plot.plane, style.window(self._plot.figure), start.copy()
-        assert plane.up is not None
+        assert isinstance(plane, Plane) and plane.up is not None
         values[plane.across.weights.argmax()] = np.clip(event.x, *across)
         values[plane.up.weights.argmax()] = np.clip(event.y, *up)
         return values
@@ -125,7 +126,9 @@ class Editor(param.Parameterized):
         tables = [pd.DataFrame(table, data.ids, data.samples) for table in (data.values, data.variances)]
         name = data.ids[self._held] if self._held < len(data.ids) else f"added{self._held + 1}"
         tables[0].loc[name], tables[1].loc[name] = values, variances
-        self._session.edit(Measurements(*tables))
+        self._session.edit(
+            Measurements(*tables, annotations=data.annotations.loc[data.ids], drivers=data.drivers)
+        )
 
     def _release_if_data_replaced(self, _: object) -> None:
         if self._session.run is not self._run:

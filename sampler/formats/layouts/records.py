@@ -13,7 +13,7 @@ from sampler.formats.text.choices import listed
 
 UNNAMED = ""
 """The sample of a file that does not name it."""
-NORMAL = ("normal", "matched_normal", "germline")
+NORMAL = ("normal", "matched_normal", "germline", "dna_normal", "rna_normal")
 COPY_NUMBER = ("major", "minor", "total", "normal", "purity", "error_rate", "var_read_prob")
 NUMBERS = ("alt", "depth", "value", "variance", *COPY_NUMBER)
 
@@ -24,6 +24,15 @@ class Segments(NamedTuple):
     source: str
     sample: str
     frame: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+
+class Purity(NamedTuple):
+    """One sample's purity, from the summary that a caller of copy number writes."""
+
+    source: str
+    sample: str
+    value: float
 
 
 @dataclass(frozen=True)
@@ -32,7 +41,7 @@ class Records:
     sources: tuple[str, ...]
     frame: pd.DataFrame
     """Indexed by item and sample, in input order. Its columns are some of NUMBERS, and may include line,
-    chromosome, position, patient and filter (the filter that a variant failed, or "")."""
+    chromosome, position, patient, timepoint and filter (the reason to leave a variant out, or "")."""
     notes: tuple[str, ...] = ()
     normals: tuple[str, ...] = ()
     """Samples that the files declare to be matched normals."""
@@ -42,6 +51,8 @@ class Records:
     """Whether the two sources are a pair of matrices."""
     guessed_patients: bool = False
     segments: tuple[Segments, ...] = ()
+    annotations: pd.DataFrame | None = None
+    """The files' other columns. The column `annotation` of `frame` has each record's place among its rows."""
 
     @property
     def source(self) -> str:
@@ -122,7 +133,7 @@ def joined(parts: Sequence[Records]) -> Records:
             raise InputError(
                 f"Of {parts[0].source} and {part.source}, only one names its patients. Give both that column."
             )
-    frame = pd.concat([part.frame for part in parts])
+    frame, annotations = _stacked(parts)
     names = frame.index.unique(0)
     if len(twice := names[names.str.startswith("chr") & names.str[3:].isin(names)]):
         raise InputError(
@@ -135,7 +146,20 @@ def joined(parts: Sequence[Records]) -> Records:
         frame,
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         tuple(normal for part in parts for normal in part.normals),
+        annotations=annotations,
     )
+
+
+def _stacked(parts: Sequence[Records]) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The parts' frames as one, and their annotations as one."""
+    frames: list[pd.DataFrame] = []
+    tables: list[pd.DataFrame] = []
+    for part in parts:
+        frames.append(part.frame)
+        if part.annotations is not None:
+            frames[-1] = part.frame.assign(annotation=part.frame["annotation"] + sum(map(len, tables)))
+            tables.append(part.annotations)
+    return pd.concat(frames), pd.concat(tables) if tables else None
 
 
 def _frame(levels: Sequence, codes: Sequence, fields: Mapping[str, np.ndarray]) -> pd.DataFrame:
