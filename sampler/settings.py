@@ -210,7 +210,7 @@ class Settings(param.Parameterized):
         default="fast",
         objects=["fast", "published"],
         label="Algorithm",
-        doc="dpscope's sampler, or the paper's with the paper's exact model. They have one posterior where no "
+        doc="dpscope's sampler, or the paper's with its exact model. They have one posterior where no "
         "extension is used and C is not reached.",
     )
     split_merge = param.Boolean(

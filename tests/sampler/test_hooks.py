@@ -43,3 +43,11 @@ def test_a_callback_runs_before_python_waits_for_threads():
         "threading.Thread(target=lambda: print(done.wait(60))).start()"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True\n"
+
+
+def test_a_kernel_is_linked_into_its_caller_without_machine_code_of_its_own():
+    halved = njit(pipeline_class=hooks.KernelCompiler)(lambda x: x / 2)
+    tripled = njit(pipeline_class=hooks.KernelCompiler)(lambda x: 3 * x)
+    assert njit(lambda x: halved(x) + tripled(x))(4.0) == 14
+    [compiled] = halved.overloads.values()
+    assert not compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
