@@ -113,7 +113,8 @@ class Pen:
         # The page changes a figure's layers in place, so there even the empty ones must stay.
         return self.styled(
             hv.Overlay([layer for layer in layers if len(layer) or self.backend == "bokeh"]),
-            bokeh=shared | {"responsive": True, "toolbar": None, "shared_axes": False},
+            bokeh=shared
+            | {"responsive": True, "toolbar": None, "shared_axes": False, "fontsize": {"labels": "13px"}},
             matplotlib=shared
             | {
                 "fig_inches": tuple(side / PIXELS_AN_INCH for side in size),
@@ -158,9 +159,7 @@ PAPER = Pen("matplotlib", "#1c232b")
 
 
 def legible_on(colour: str) -> str:
-    red, green, blue, *opacity = bytes.fromhex(colour[1:])
-    if opacity:
-        return INK
+    red, green, blue = bytes.fromhex(colour[1:])
     return "#10161d" if 0.3 * red + 0.59 * green + 0.11 * blue > 135 else "#ffffff"
 
 

@@ -2,6 +2,8 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from dashboard.tabs.tree.following import UNSELECTED
+
 
 def test_the_tree_follows_the_chains_selects_and_downloads(dashboard):
     page = dashboard.page
@@ -13,7 +15,10 @@ def test_the_tree_follows_the_chains_selects_and_downloads(dashboard):
 
     page.mouse.click(*dashboard.point("tree", 0.5, 0.1))
     expect(page.get_by_role("button", name="selected")).to_be_visible()
-    dashboard.eventually(lambda: dashboard.column("tree", "alpha").count(1) == 1)
+    colours = "[...model.renderers[2].data_source.data.color]"
+    dashboard.eventually(
+        lambda: sum(colour != UNSELECTED for colour in dashboard.on_plot("tree", colours)) == 1
+    )
 
     dashboard.press("Fish")
     expect(page.get_by_text("needs two or more times")).to_be_visible()

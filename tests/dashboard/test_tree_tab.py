@@ -9,6 +9,7 @@ from bokeh.models import Plot
 from dashboard.app.session import Session, Source
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import PALETTE
+from dashboard.tabs.tree.following import UNSELECTED
 from dashboard.tabs.tree.tab import TreeTab
 from sampler import Settings
 from tests.dashboard.test_controls import in_own_loop
@@ -40,7 +41,7 @@ class Visitor:
 
     def dots(self, column):
         plot = self.root.select_one({"type": Plot, "name": "tree"})
-        return list(plot.renderers[2].data_source.data.get(column, []))
+        return list(plot.renderers[2].data_source.data[column])
 
 
 def test_the_tab_follows_the_chains_from_burn_in_to_the_result():
@@ -55,8 +56,8 @@ def test_the_tab_follows_the_chains_from_burn_in_to_the_result():
 
         view._select(-view._drawing.rows.index(2))
         assert (visitor.session.selected == (result.labels == 2)).all()
-        await visitor.until(lambda: visitor.dots("alpha"))
-        assert [k for k, alpha in enumerate(visitor.dots("alpha"), 1) if alpha == 1] == [2]
+        await visitor.until(lambda: UNSELECTED in visitor.dots("color"))
+        assert [k for k, colour in enumerate(visitor.dots("color"), 1) if colour != UNSELECTED] == [2]
 
         view._name.value = "fish"
         await visitor.until(lambda: view._drawing.name == "fish")

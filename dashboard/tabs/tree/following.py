@@ -7,7 +7,7 @@ import numpy as np
 from dashboard.components.theme import markup
 from dashboard.figures.subject import Subject
 from dashboard.plots.scene import Scene
-from dashboard.plots.style import FADED, PALETTE, SHADES
+from dashboard.plots.style import PALETTE
 from sampler.posterior.estimate import point_estimate
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
@@ -20,6 +20,8 @@ TREE_DRAWS = 250
 """And each of the tree's chains keeps only this many, so that the tab keeps up."""
 MOST_TREES = 5
 MOST_CHANGES = 4
+UNSELECTED = "#a4abb4"
+"""Opaque, so that a branch does not show through its clone's number."""
 
 
 def subject_of(snapshot: Snapshot, scene: Scene, result: Result | None) -> Subject:
@@ -39,7 +41,7 @@ def faded(subject: Subject, selected: np.ndarray | None) -> Subject:
     if selected is None:
         return subject
     chosen = set(subject.labels[selected].tolist())
-    colours = [colour if k in chosen else SHADES[FADED] for k, colour in enumerate(subject.colours)]
+    colours = [colour if k in chosen else UNSELECTED for k, colour in enumerate(subject.colours)]
     return replace(subject, colours=colours)
 
 
