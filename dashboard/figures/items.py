@@ -41,7 +41,7 @@ def pairs(subject: Subject, pen: Pen) -> hv.Overlay:
     left, bottom = np.transpose(corners)[..., None]
     x, y = left + PANEL * np.array([0, 1, 1, 0, 0]), bottom + PANEL * np.array([0, 0, 1, 1, 0])
     column, row = np.divmod(np.arange(len(subject.colours)), KEY_ROWS)
-    step, top = 21 * panels / side, panels - 1 + PANEL
+    step, top = 24 * panels / side, panels - 1 + PANEL
     across, up = np.concatenate(points).T
     layers = [
         pen.lines(x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:], f"{INK}80"),
