@@ -189,7 +189,7 @@ class Settings(param.Parameterized):
         bounds=(1, 10**9),
         softbounds=(100, 10**6),
         label="Iterations",
-        doc="For each chain, burn-in included. Default: set by the model and the size of the data.",
+        doc="For each chain, burn-in included. Default: until the answer is precise, up to a cap.",
     )
     burn_in = param.Number(
         default=0.5, bounds=(0, 0.99), label="Burn-in", doc="The fraction of the iterations to discard."
@@ -235,6 +235,18 @@ class Settings(param.Parameterized):
         return tuple(
             name for name in GAUSSIAN_PRIOR if getattr(self, name) is None or name in self._filled_in
         )
+
+    @property
+    def automatic_length(self) -> bool:
+        """Whether the draws decide when to stop. `iterations` is then the length so far."""
+        unset = self.iterations is None or "iterations" in self._filled_in
+        return unset and self.algorithm == "fast" and not self.thin
+
+    def extended_to(self, iterations: int) -> "Settings":
+        """A read-only copy with this length, which still counts as automatic if it was."""
+        copy = self.replace(iterations=iterations)
+        copy._filled_in = self._filled_in
+        return copy.frozen()
 
     def __setattr__(self, name: str, value: Any) -> None:
         if self._frozen and not name.startswith("_"):
@@ -286,17 +298,21 @@ class Settings(param.Parameterized):
             model=model,
             alpha_shape=self.alpha_shape or shape,
             alpha_rate=self.alpha_rate or rate,
-            iterations=self.iterations or _default_iterations(model, data),
+            iterations=self.iterations
+            or _default_iterations(model, data) // (10 if self.automatic_length else 1),
         )
-        copy._filled_in = self.unset_priors
+        copy._filled_in = self.unset_priors + ("iterations",) * self.automatic_length
         return copy.frozen()
 
 
 def _default_iterations(model: str, data: "Data") -> int:
-    """About the same work whatever the size, to one significant figure. Cell fractions cost more."""
+    """About the same work whatever the size, to one significant figure. Cell fractions cost more.
+
+    A run of automatic length has its first checkpoint at a tenth of this.
+    """
     work, least, most = (4e8, 2_000, 40_000) if model == "gaussian" else (4e8, 2_000, 20_000)
     if model == "binomial" and getattr(data, "copy_number", None):
-        work, least, most = 1e8, 800, 5_000
+        work, least, most = 1e8, 2_000, 5_000
     items, samples = data.shape
     return int(float(f"{min(max(work / (items * (samples + 10)), least), most):.0e}"))
 

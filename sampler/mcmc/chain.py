@@ -31,6 +31,8 @@ class Chain:
     end: int
     history: Draws  # the trace alone, of the whole run
     draws: Draws  # those since `start` until the first one after burn-in arrives
+    doublings: int | None = None
+    """While `end` is only a checkpoint, how often the run has been doubled. None once `end` is final."""
 
     @classmethod
     def first(cls, model: Model, number: int) -> "Chain":
@@ -44,6 +46,10 @@ class Chain:
         return self.history.trace.view(np.recarray)
 
     @property
+    def finished(self) -> bool:
+        return self.iteration == self.end and self.doublings is None
+
+    @property
     def burning_in(self) -> bool:
         return not len(self.draws) or self.draws.origin != self.burn_in_end
 
@@ -55,6 +61,7 @@ class Chain:
             start=self.iteration,
             burn_in_end=self.iteration + int(settings.burn_in * settings.iterations),
             end=self.iteration + settings.iterations,
+            doublings=0 if settings.automatic_length else None,
             draws=self._no_draws(self.iteration, 1),
         )
 

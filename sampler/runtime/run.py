@@ -16,6 +16,7 @@ from sampler.mcmc.algorithms import Algorithm
 from sampler.mcmc.chain import Chain
 from sampler.mcmc.workspace import workspace
 from sampler.models.model import Model
+from sampler.posterior.stopping import after_checkpoint, with_length
 from sampler.result import Result
 from sampler.runtime.cores import BATCH_SECONDS, core
 from sampler.runtime.snapshot import Change, Snapshot, Status
@@ -23,8 +24,8 @@ from sampler.selection import propose, settle
 from sampler.settings import RESTARTING, Settings
 
 NOTICEABLE_SECONDS = 0.1
-SELECTOR = -1
-"""The number of the thread that finishes the selection. The chains' threads count from 0."""
+SELECTOR, JUDGE = -1, -2
+"""The numbers of the threads that finish the selection and judge a checkpoint. The chains' count from 0."""
 
 
 class _Abandoned(Exception):
@@ -125,13 +126,13 @@ class Run:
     def restart(self) -> None:
         with self._changed:
             self._stopped, self._error = False, None
-            self._begin(self._model)
+            self._begin(self._model.with_settings(self._asked.resolved(self._model.data)))
 
     def update(self, **settings: Any) -> None:
         """Change settings. The chains keep their state unless one of `settings.RESTARTING` changes.
 
-        More `iterations` extend the run. Any other change but `loss` discards the kept draws and starts a
-        fresh burn-in, so that no summary mixes two posteriors.
+        `iterations` moves the end of the run, but not to before where it is. Any other change but `loss`
+        discards the kept draws and starts a fresh burn-in, so that no summary mixes two posteriors.
         """
         with self._changed:
             asked = self._asked.replace(**settings).frozen()
@@ -146,12 +147,19 @@ class Run:
                 for name in sorted({*model.learnt} ^ {*self._model.learnt})
                 if model.selection is self._model.selection
             }
+            if asked.iterations is None and self._asked.iterations is None:
+                changed.pop("iterations", None)
+            elif asked.iterations != self._asked.iterations:
+                changed["iterations"] = new["iterations"]
             self._asked = asked
             if changed.keys() & RESTARTING:
                 self._begin(model)
             elif changed:
-                if changed.keys() <= {"iterations", "loss"} and new["iterations"] >= old["iterations"]:
-                    self._chains = [replace(c, end=c.start + new["iterations"]) for c in self._chains]
+                if changed.keys() <= {"iterations", "loss"}:
+                    if "iterations" in changed:
+                        self._chains = with_length(self._chains, model.settings)
+                    length = self._chains[0].end - self._chains[0].start
+                    model = model.with_settings(model.settings.extended_to(length))
                 else:
                     self._chains = [chain.under(model.settings) for chain in self._chains]
                 self._changes += (Change(changed, tuple(chain.iteration for chain in self._chains)),)
@@ -166,7 +174,7 @@ class Run:
                 raise InputError("Edited data must be of the same kind, with the same samples.")
             if len(data.ids) < len(old.data.ids):
                 raise InputError("Items can be changed or appended, but not removed.")
-            self._model = model = propose(data, old.settings, old.selection)
+            self._model = model = propose(data, self._asked, old.selection)
             self._chains = [chain.on_edited_data(model) for chain in self._chains]
             self._changes += (Change({"data": "edited"}, tuple(c.iteration for c in self._chains)),)
             self._wake()
@@ -207,7 +215,7 @@ class Run:
     def _status(self) -> Status:
         if self._error:
             return "failed"
-        if all(chain.iteration == chain.end for chain in self._chains):
+        if all(chain.finished for chain in self._chains):
             return "finished"
         if self._stopped:
             return "stopped"
@@ -226,6 +234,10 @@ class Run:
     def _has_work(self) -> bool:
         return any(self._remaining(number) > 0 for number in range(len(self._chains)))
 
+    def _at_checkpoint(self) -> bool:
+        waiting = all(chain.iteration == chain.end and not chain.finished for chain in self._chains)
+        return waiting and not (self._stopped or self._error)
+
     def _renew(self) -> None:
         """Take an outdated run to the present model, with a fresh burn-in."""
         self._changes += (self.snapshot().renewal,)
@@ -239,6 +251,8 @@ class Run:
             wanted = {SELECTOR: "dpscope-selection"} if self._has_work() else {}
         else:
             wanted = {n: f"dpscope-chain-{n}" for n in range(len(self._chains)) if self._remaining(n) > 0}
+            if self._at_checkpoint():
+                wanted = {JUDGE: "dpscope-checkpoint"}
         for number in sorted(wanted.keys() - self._threads.keys()):
             self._threads[number] = threading.Thread(None, self._work, wanted[number], (number,), daemon=True)
             self._threads[number].start()
@@ -248,6 +262,8 @@ class Run:
         try:
             if number == SELECTOR:
                 self._select()
+            elif number == JUDGE:
+                self._judge()
             else:
                 self._sample(number)
         except _Abandoned:
@@ -277,6 +293,17 @@ class Run:
         with self._changed:
             if still_wanted():
                 self._model, self._selection_progress = settled.with_settings(self._model.settings), 0.0
+
+    def _judge(self) -> None:
+        with self._changed:
+            if not self._at_checkpoint():
+                return
+            snapshot = self.snapshot()
+        chains = after_checkpoint(snapshot)
+        with self._changed:
+            if self._chains[0] is snapshot.chains[0]:
+                settings = self._model.settings.extended_to(chains[0].end - chains[0].start)
+                self._chains, self._model = chains, self._model.with_settings(settings)
 
     def _sample(self, number: int) -> None:
         prepared: tuple[Model, Algorithm] | None = None

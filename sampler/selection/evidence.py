@@ -130,7 +130,8 @@ class _Search:
                 break
             rungs.append(self._try(earlier=rungs[-1], precision=min(precision, 1e7)))
             likeliest, clearest = max(rung.evidence for rung in rungs), max(rung.clarity for rung in rungs)
-            if rungs[-1].evidence < likeliest - DECISIVE and rungs[-1].clarity < clearest - DECISIVE:
+            # With deep reads a pilot can rest far below its best, so one fall is not enough.
+            if all(r.evidence < likeliest - DECISIVE and r.clarity < clearest - DECISIVE for r in rungs[-2:]):
                 break
         # Real clones are not quite beta-binomial, so the likeliest precision cuts some in overlapping parts.
         # By the strict evidence, a broad trunk gains nothing from passing subclones off as multiplicities.

@@ -21,7 +21,7 @@ from sampler.tree.shares import draw_shares
 
 CHAINS = 2
 DRAW_BUDGET, DRAW_LIMITS = 40_000, (150, 4_000)
-"""A chain keeps this number of draws over K^1.5, within these limits, since a sweep of K clones costs K^2."""
+"""A chain keeps this number of draws over K^1.5, within these limits, and fewer with over four samples."""
 OFF_COST = 8.0
 """The log prior odds against a cluster of one mutation being on no tree. Twice the log of its size is added,
 so that of two clusters that contradict each other, the smaller is left off. A suspect cluster pays half."""
@@ -50,7 +50,7 @@ class Tree:
         self.observed, self.sizes, self.samples, self._seed = fractions, fractions.sizes, list(samples), seed
         clones = len(self.sizes)
         self._off_costs = (OFF_COST + 2 * np.log(self.sizes)) / (1 + np.array(suspect or [False] * clones))
-        draws = draws or int(np.clip(DRAW_BUDGET / clones**1.5, *DRAW_LIMITS))
+        draws = draws or int(np.clip(DRAW_BUDGET / clones**1.5 / max(len(self.samples) / 4, 1), *DRAW_LIMITS))
         rngs = np.random.default_rng(seed).spawn(CHAINS)
         trees, levels = zip(
             *in_parallel(run_chain, repeat(fractions), repeat(self._off_costs), repeat(draws), rngs),

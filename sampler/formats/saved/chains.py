@@ -13,6 +13,7 @@ from sampler.models.backgrounds import FIRST_BACKGROUND, Background
 from sampler.models.gaussian.model import GaussianModel
 from sampler.models.gaussian.wishart import COVARIANCE
 from sampler.models.model import Model
+from sampler.posterior.stopping import MOST_DOUBLINGS
 from sampler.settings import GAUSSIAN_PRIOR
 
 
@@ -49,7 +50,8 @@ def from_record(record: dict[str, Any], model: Model) -> Chain:
         and history.labels.shape == (len(history), 0)
         and history.positions.shape == (history.trace["clusters"].sum(), 0, samples)
         and _evenly_spaced(draws, chain.iteration)
-        and draws.origin in (chain.start, chain.burn_in_end)
+        and chain.start <= draws.origin <= chain.burn_in_end
+        and (chain.doublings is None or (whole(chain.doublings) and chain.doublings <= MOST_DOUBLINGS))
         and np.array_equal(_clusters_in_each(draws.labels), draws.trace["clusters"])
         and _backgrounds(draws.labels) <= set(in_use)
         and len(draws.positions) == draws.trace["clusters"].sum()
