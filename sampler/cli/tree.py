@@ -9,7 +9,9 @@ import click
 from sampler.cli.inputs import input_options, take_input_options
 from sampler.cli.options import check_output, output_options, reserve_output, settings_options
 from sampler.errors import InputError
-from sampler.settings import BINOMIAL_ONLY, Settings
+from sampler.settings import Settings
+
+SETTINGS = ("copy_number", "purity_check", "multiplicity", "allele_loss", "uncalled", "seed")
 
 
 @click.command()
@@ -23,7 +25,7 @@ from sampler.settings import BINOMIAL_ONLY, Settings
 )
 @input_options
 @output_options
-@partial(settings_options, names=[*BINOMIAL_ONLY, "seed"])
+@partial(settings_options, names=SETTINGS)
 def tree(files: tuple[str, ...], clusters: str, output: str, force: bool, **options: Any) -> None:
     """Infer the clone tree from read counts and from clusters that were made elsewhere."""
     import numpy as np
@@ -34,7 +36,7 @@ def tree(files: tuple[str, ...], clusters: str, output: str, force: bool, **opti
     from sampler.formats.write import folder, trees
     from sampler.formats.write.tsv import to_tsv
     from sampler.models.backgrounds import FIRST_BACKGROUND
-    from sampler.selection import select
+    from sampler.selection import select_for_given_clusters
     from sampler.tree.tree import infer_tree
 
     choices = take_input_options(options)
@@ -51,7 +53,7 @@ def tree(files: tuple[str, ...], clusters: str, output: str, force: bool, **opti
     check_output([*trees.FILE_NAMES, "assignments.tsv", results.SUMMARY, *earlier])
     click.echo("\n".join([*reading.describe(data), *notes]), err=True)
 
-    model = select(data, settings)
+    model = select_for_given_clusters(data, settings)
     found = infer_tree(model, np.where(used.isna(), FIRST_BACKGROUND, used.cat.codes.astype(int)))
     numbers = (used.cat.codes.astype("Int64") + 1).mask(used.isna())
     assignments = numbers.reindex(given.index).rename_axis("id").to_frame("cluster")

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from sampler.data import Counts, Data
 from sampler.errors import InputError
+from sampler.models.backgrounds import OF_COUNTS
 from sampler.models.counts.model import CountsModel
 from sampler.models.counts.selection import CountsSelection
 from sampler.models.gaussian.model import GaussianModel
@@ -51,6 +52,12 @@ def settle(model: Model, progress: Progress = lambda share: None) -> Model:
 def select(data: Data, asked: Settings) -> Model:
     """Both steps."""
     return settle(propose(data, asked))
+
+
+def select_for_given_clusters(data: Counts, asked: Settings) -> Model:
+    """Given clusters say which mutations are in no clone, and their own scatter shows any overdispersion."""
+    off = {kind.setting: "off" for kind in OF_COUNTS}
+    return select(data, asked.replace(**off, overdispersion="none"))
 
 
 def _check_thinning(data: Data, settings: Settings) -> None:

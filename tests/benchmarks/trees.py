@@ -12,7 +12,7 @@ import pandas as pd
 
 import sampler
 from sampler.formats.layouts.clusters import read_clusters
-from sampler.selection import select
+from sampler.selection import select_for_given_clusters
 from sampler.tree.tree import ancestry, infer_tree
 from tests import tumours
 from tests.benchmarks import peers
@@ -31,7 +31,7 @@ def compare(ssm):
     truth = pd.read_csv(ssm.with_suffix(".parents.tsv"), sep="\t")["parent"].to_numpy()
     labels, model = (
         read_clusters(params, data.ids)[0].cat.codes.to_numpy(int),
-        select(data, sampler.Settings()),
+        select_for_given_clusters(data, sampler.Settings()),
     )
     began = time.process_time()
     tree = infer_tree(model, labels)
