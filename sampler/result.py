@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sampler.data import Data
 from sampler.errors import InputError
 from sampler.models.backgrounds import FIRST_BACKGROUND, Background
 from sampler.models.counts.model import CountsModel
+from sampler.placing.probabilities import place
 from sampler.posterior.clones import Clones, judge
 from sampler.posterior.clusters import Relabelled, assignment_table, cluster_table, relabel
 from sampler.posterior.diagnostics import Diagnostics, diagnose
@@ -126,6 +128,13 @@ class Result:
                 f"A PSM is limited to {MAX_PSM_ITEMS:,} items, not {size:,}. Pass their indices."
             )
         return self._psm.copy() if items is None else similarity(self._pooled[:, items])
+
+    def predict(self, data: Data) -> pd.DataFrame:
+        """Each new item's likeliest place, and its probability for a new cluster and for every fitted one.
+
+        Samples are matched by name, and the fit does not change. docs/placing.md describes the table.
+        """
+        return place(self.snapshot, self.estimate, data)
 
     def summary(self) -> dict[str, Any]:
         """Plain values, fit for JSON."""

@@ -10,6 +10,7 @@ import click
 
 from sampler.cli.cohort import cohort
 from sampler.cli.fit import fit
+from sampler.cli.place import place
 from sampler.cli.serve import serve
 from sampler.cli.signatures import signatures
 from sampler.cli.sweep import sweep
@@ -41,7 +42,7 @@ def main() -> None:
     """
 
 
-for command in (serve, fit, tree, sweep, cohort, signatures):
+for command in (serve, fit, place, tree, sweep, cohort, signatures):
     main.add_command(command)
 
 

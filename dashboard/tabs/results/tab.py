@@ -16,6 +16,7 @@ from dashboard.components.theme import Card, markup, read_only_table, text
 from dashboard.export.downloads import Downloads
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import BACKGROUND_COLOURS, PALETTE
+from dashboard.tabs.results.placing import Placing
 from sampler.formats.findings import findings
 from sampler.formats.layouts.annotations import most_telling_first
 from sampler.formats.text.choices import counted
@@ -126,6 +127,7 @@ class ResultsTab(pn.viewable.Viewer):
         self._choice.param.watch(self._show_positions, "value")
         self._plot = pn.Column(sizing_mode="stretch_both", scroll=True, styles={"min-height": "0"})
         self._positions = Card("Clusters", self._choice, self._plot, saves=["positions"])
+        self._placing = Placing(self._session)
         self._body = pn.Row(
             Card(
                 "Assignments",
@@ -138,7 +140,7 @@ class ResultsTab(pn.viewable.Viewer):
             sizing_mode="stretch_both",
             visible=False,
         )
-        self._page[:] = [self._summary, self._downloads, self._body]
+        self._page[:] = [self._summary, self._downloads, self._body, self._placing, self._placing.table]
 
     def __panel__(self) -> pn.Column:
         return self._page
@@ -163,6 +165,7 @@ class ResultsTab(pn.viewable.Viewer):
         self._summary.object = f'<div class="summary">{summary}</div>'
         self._body.visible = views is not None
         self._downloads.offer(views.result if views else None, self._session.source, snapshot.asked)
+        self._placing.offer(views.result if views else None)
         fresh, self._views = views is not self._views, views
         if views and fresh:
             chosen = self._choice.value if self._choice.value in views.plots else VIEWS[0]

@@ -19,13 +19,14 @@ def background_table(
     precision: float,
     threshold: Threshold,
     tail_limits: np.ndarray,
+    miscalled: float,
 ) -> BackgroundTable:
     items, samples = reads.alt.shape
     columns, components, used = [], [], 0
     for kind in kinds:
         component, count = np.zeros(items, np.int64), 1
         if kind is Background.TAIL:
-            column, component = _tail(reads, copies, precision, threshold, tail_limits)
+            column, component = _tail(reads, copies, precision, threshold, tail_limits, miscalled)
             count = samples
         elif kind is Background.GERMLINE:
             column = _germline(reads, copies, precision)
@@ -42,8 +43,15 @@ def background_table(
     )
 
 
+def miscall_rate(reads: Reads, threshold: Threshold) -> float:
+    """The share of reads that show a variant in the other samples, where it is called in one alone."""
+    uncalled = ~reads.censored & (reads.alt < threshold.at(reads.depth))
+    private = uncalled & (uncalled.sum(axis=1, keepdims=True) == uncalled.shape[1] - 1)
+    return float(reads.alt[private].sum() / max(reads.depth[private].sum(), 1))
+
+
 def _tail(
-    reads: Reads, copies: Copies, precision: float, threshold: Threshold, limits: np.ndarray
+    reads: Reads, copies: Copies, precision: float, threshold: Threshold, limits: np.ndarray, miscalled: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The log likelihood in the tail of the sample where the mutation is most frequent, and that sample.
 
@@ -68,10 +76,7 @@ def _tail(
     here -= gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
 
     # A clone can fit the miscalled bases where it is absent, so the tail is given their rate too.
-    uncalled = ~reads.censored & (reads.alt < threshold.at(reads.depth))
-    private = uncalled & (uncalled.sum(axis=1, keepdims=True) == uncalled.shape[1] - 1)
-    seen = reads.alt[private].sum() / max(reads.depth[private].sum(), 1)
-    error_rate = np.maximum(copies.error_rate, max(seen, LEAST_ERROR_RATE))
+    error_rate = np.maximum(copies.error_rate, max(miscalled, LEAST_ERROR_RATE))
     absent = reads.log_likelihood(error_rate[..., None], precision)[..., 0]
     return np.where(possible & np.isfinite(here), here + absent.sum(axis=1) - absent[at], -np.inf), home
 

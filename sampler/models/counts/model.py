@@ -13,7 +13,7 @@ from scipy.special import betainc
 from sampler.data import Counts
 from sampler.models.backgrounds import BackgroundTable
 from sampler.models.counts.account import account
-from sampler.models.counts.backgrounds import background_table
+from sampler.models.counts.backgrounds import background_table, miscall_rate
 from sampler.models.counts.genotypes import Copies, Genotypes
 from sampler.models.counts.reads import Reads
 from sampler.models.counts.selection import CountsSelection
@@ -91,11 +91,14 @@ class CountsModel(Model):
         selection = self.selection
         if not selection.backgrounds:
             return super().backgrounds()
-        about = self.precision, selection.threshold, np.array(selection.tail_limits)
+        about = self.precision, selection.threshold, np.array(selection.tail_limits), self.miscall_rate()
         return self._once(
             "backgrounds",
             lambda: background_table(selection.backgrounds, self.reads(), self.copies(), *about),
         )
+
+    def miscall_rate(self) -> float:
+        return self._once("miscall rate", lambda: miscall_rate(self.reads(), self.selection.threshold))
 
     def multiplicities(self, fractions: np.ndarray) -> np.ndarray:
         """The likeliest number of mutant copies of each entry, given N x M positions."""

@@ -45,15 +45,19 @@ class GaussianModel(Model):
     def backgrounds(self) -> BackgroundTable:
         if not self.selection.backgrounds:
             return super().backgrounds()
+        column, wild = self.as_outliers()
+        column, wild = column.sum(axis=1, keepdims=True), wild.any(axis=1, keepdims=True)
+        return BackgroundTable(
+            np.array(self.selection.backgrounds, np.int64), column, np.zeros(column.shape, np.int64), wild
+        )
+
+    def as_outliers(self) -> tuple[np.ndarray, np.ndarray]:
+        """The N x M log likelihoods of the values if their items are outliers, and whether each is wild."""
         variances = 1 + np.fmin(self.variances, MISSING_VARIANCE)
         squares = np.nan_to_num(self.values) ** 2 / variances
         # Each of an outlier's values is as likely to be ordinary, and normal, as wild, and Cauchy.
         normal, cauchy = -squares / 2, np.log(2 / np.pi) / 2 - np.log1p(squares)
-        column = (np.logaddexp(normal, cauchy) - np.log(2) - np.log(variances) / 2).sum(axis=1, keepdims=True)
-        wild = (cauchy > normal + 10).any(axis=1, keepdims=True)
-        return BackgroundTable(
-            np.array(self.selection.backgrounds, np.int64), column, np.zeros(column.shape, np.int64), wild
-        )
+        return np.logaddexp(normal, cauchy) - np.log(2) - np.log(variances) / 2, cauchy > normal + 10
 
     def description(self) -> dict[str, Any]:
         reason = "Each value has its own variance."
