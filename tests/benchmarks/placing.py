@@ -9,21 +9,26 @@ import sampler
 from sampler.posterior.matching import ari
 from tests.benchmarks.common import DATA, available, heading, load, row
 
+SETTINGS = {"Defaults": {}, "Binomial": {"overdispersion": "off"}}
 
-def timed(work):
+
+def compare(data, truth, **settings):
+    """The clusters, the ARI on the held-out half and the CPU seconds, of fitting all and then of placing."""
+    kept, held = np.array_split(np.random.default_rng(1).permutation(len(truth)), 2)
+    half, new = sampler.fit(data.take(kept), **settings), data.take(held)
+    half.predict(data.take(held[:10]))  # This loads the compiled code, and makes the point estimate.
     began = time.process_time()
-    return work(), time.process_time() - began
+    placed = half.predict(new)["cluster"].fillna(0).to_numpy(int)
+    between = time.process_time()
+    labels = sampler.fit(data, **settings).labels
+    ended = time.process_time()
+    fitting = int(labels.max()), f"{ari(labels[held], truth[held]):.4f}", ended - between
+    return *fitting, int(half.labels.max()), f"{ari(placed, truth[held]):.4f}", between - began
 
 
 def main():
     for name in available("liver-simulated"):
         data, truth = load(name), pd.read_csv(DATA / name / "truth.csv.gz")["clone"].to_numpy()
-        kept, held = np.array_split(np.random.default_rng(1).permutation(len(truth)), 2)
-        half = sampler.fit(data.take(kept))
-        half.predict(data.take(held[:10]))  # This loads the compiled code, and makes the point estimate.
-        new = data.take(held)
-        labels, fitting = timed(lambda data=data: sampler.fit(data).labels)
-        table, placing = timed(lambda half=half, new=new: half.predict(new))
-        heading(name, "ARI on the held-out half", "CPU s")
-        row("Fitting all", f"{ari(labels[held], truth[held]):.4f}", fitting)
-        row("Placing", f"{ari(table['cluster'].fillna(0).to_numpy(int), truth[held]):.4f}", placing)
+        heading("Settings", "Fit of all: clusters", "ARI", "CPU s", "Placing: clusters", "ARI", "CPU s")
+        for title, settings in SETTINGS.items():
+            row(title, *compare(data, truth, **settings))

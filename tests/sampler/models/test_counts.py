@@ -26,7 +26,7 @@ from tests.exact_counts import tail_chance
 def test_the_tail_is_a_distribution_over_the_called_counts(depth, threshold, least, limit, purity):
     alt = np.arange(least, depth + 1)
     data = Counts(alt, np.full(len(alt), depth), CopyNumber(purity=purity))
-    about = Reads.of(data, None), Copies.of(data.copy_number), np.inf, threshold, np.array([limit])
+    about = Reads.of(data, None), Copies.of(data.copy_number), np.inf, threshold, np.array([limit]), 0.0
     chances = comb(depth, alt) * np.exp(background_table((Background.TAIL,), *about).log_likelihoods[:, 0])
     assert chances.sum() == pytest.approx(1, abs=1e-9)
     some = slice(0, 30, 4)
