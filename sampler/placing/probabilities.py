@@ -89,7 +89,7 @@ def _probabilities(snapshot: Snapshot, estimate: np.ndarray, new: Data) -> np.nd
 def _counterparts(overlaps: np.ndarray) -> np.ndarray:
     """The label in the estimate that each cluster of a draw stands for.
 
-    They are matched one to one, as for the fitted items. One that is left over goes where most of its items are.
+    They are matched one to one, as for the fitted items. Any left over goes where most of its items are.
     """
     matched = match(overlaps[:FIRST_BACKGROUND])
     return np.where(matched >= 0, matched, overlaps.argmax(axis=0))

@@ -9,7 +9,7 @@ import sampler
 from sampler.posterior.matching import ari
 from tests.benchmarks.common import DATA, available, heading, load, row
 
-SETTINGS = {"Defaults": {}, "Binomial": {"overdispersion": "off"}}
+SETTINGS = {"Defaults": {}, "Binomial": {"overdispersion": "none"}}
 
 
 def compare(data, truth, **settings):

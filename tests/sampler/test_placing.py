@@ -12,7 +12,7 @@ from sampler import CopyNumber, Counts, InputError, Measurements, simulate
 from sampler.cli.main import main
 from sampler.formats import saved
 
-PLAIN = {"overdispersion": "off", "tail": "off", "germline": "off", "noise": "off"}
+PLAIN = {"overdispersion": "none", "tail": "off", "germline": "off", "noise": "off"}
 SHORT = {"iterations": 40, "chains": 1}
 
 
@@ -25,7 +25,7 @@ def weight_of_new(result, clusters):
 
 
 def by_hand(result, at_position, alone, in_background=None):
-    """For one item: new, each cluster, any background. The groups must be far enough apart to name by vote."""
+    """For one item: new, each cluster, any background. The groups must be far apart."""
     draws, chances = result.snapshot.chains[0].draws, []
     for labels, first, trace in zip(draws.labels, draws.offsets, draws.trace, strict=True):
         weights = np.zeros(1 + result.labels.max() + bool(in_background))
@@ -148,7 +148,7 @@ def test_samples_are_matched_by_name(binomial):
 
 
 def test_bad_input_is_explained(binomial):
-    with pytest.raises(InputError, match="no sample named 'liver'. It has 'sample 1', 'sample 2'"):
+    with pytest.raises(InputError, match=r"no sample named 'liver'\. It has 'sample 1', 'sample 2'"):
         binomial.predict(Counts(pd.DataFrame({"liver": [1]}), pd.DataFrame({"liver": [9]})))
     with pytest.raises(InputError, match="fit is of read counts"):
         binomial.predict(Measurements([[1, 2]], [[1, 1]]))
