@@ -1,8 +1,9 @@
 // A number box and a slider for one value. The server checks the value, so that every refusal reads alike.
 export function render({model, el: root}) {
   root.innerHTML = `<label for="box"></label><input id="box" type="text" inputmode="decimal">
-    <input type="range" step="any"><small></small>`
-  const [label, box, slider, hint] = root.children
+    <input type="range" step="any"><small><span></span> <button type="button">Unset</button></small>`
+  const [label, box, slider, note] = root.children
+  const [hint, unset] = note.children
   const [toSlider, fromSlider] = model.log ? [Math.log10, (x) => 10 ** x] : [(x) => x, (x) => x]
   const dragged = () => {
     const value = Number(fromSlider(slider.valueAsNumber).toPrecision(2))
@@ -11,7 +12,7 @@ export function render({model, el: root}) {
 
   label.textContent = model.label
   hint.textContent = model.hint
-  box.placeholder = "auto"
+  unset.ariaLabel = `Unset ${model.label}`
   slider.ariaLabel = `${model.label}, slider`
   slider.hidden = model.span == null
   if (model.span != null) [slider.min, slider.max] = model.span.map(toSlider)
@@ -23,6 +24,9 @@ export function render({model, el: root}) {
   const show = () => {
     box.value = model.value ?? ""
     slider.value = model.value == null ? slider.min : toSlider(model.value)
+    box.placeholder = model.placeholder
+    unset.hidden = model.disabled || !model.can_unset
+    root.classList.toggle("empty", model.value == null)
     box.disabled = slider.disabled = model.disabled
     root.classList.toggle("disabled", model.disabled)
     fill()
@@ -34,6 +38,7 @@ export function render({model, el: root}) {
     if (typed == null || Number.isFinite(typed)) model.value = typed
     show()
   }
-  model.on(["value", "disabled"], show)
+  unset.onclick = () => { model.value = null }
+  model.on(["value", "disabled", "placeholder", "can_unset"], show)
   show()
 }

@@ -225,6 +225,17 @@ def traits(seed: int = 1, *, items: int = 60, dimensions: int = 13, clusters: in
     return Simulated(data, cluster + 1, positions)
 
 
+def correlated(seed: int = 1, *, items: int = 240) -> Simulated:
+    """Three long, thin clusters: two lie side by side, and the third slopes the other way."""
+    rng, positions = np.random.default_rng(seed), np.array([[-1.5, 1.5], [1.5, -1.5], [8, 7]])
+    cluster = rng.permutation(np.arange(items) % 3)
+    correlation, (first, second) = np.array([0.96, 0.96, -0.9])[cluster], rng.standard_normal((2, items))
+    offsets = np.c_[first, correlation * first + np.sqrt(1 - correlation**2) * second]
+    variances = rng.uniform(0.1, 0.4, (items, 2)) ** 2
+    data = _measurements(rng, positions[cluster] + 2 * offsets, variances, _names("point", items), ["x", "y"])
+    return Simulated(data, cluster + 1, positions)
+
+
 def _clone_tree(rng: np.random.Generator, clones: int, samples: int) -> np.ndarray:
     """Each clone's cell fractions, its descendants' included. The first is the founder."""
     fractions = rng.dirichlet(np.full(clones, 0.7), samples).T
@@ -308,5 +319,8 @@ EXAMPLES = {
     ),
     "traits": Example(
         "Traits, 13 dimensions", "Simulated: 60 traits in five groups, some far noisier than others.", traits
+    ),
+    "correlated": Example(
+        "Correlated clusters", "Simulated: 240 points in three long, sloping clusters.", correlated
     ),
 }

@@ -118,11 +118,11 @@ class Session(param.Parameterized):
         source, run, chosen = prepared
         self._result = None
         self.command("stop")
-        self.run, self._chosen, resolved = run, chosen, run.snapshot().settings
+        self.run, self._chosen = run, chosen
         if not (paused or source.saved):
             run.resume()
         self.param.update(
-            source=source, settings=resolved, pace=run.pace, selected=None, groups=None, problem=""
+            source=source, pace=run.pace, selected=None, groups=None, problem="", **self._of_the_model()
         )
         return True
 
@@ -143,9 +143,15 @@ class Session(param.Parameterized):
         else:
             self._chosen |= changes
             self.problem = ""
-        self.settings = self.run.snapshot().settings
+        self.param.update(self._of_the_model())
         # A refusal leaves the settings as they were, and the widgets must still go back to them.
         self.param.trigger("settings")
+
+    def _of_the_model(self) -> dict[str, Any]:
+        """The likelihood says which priors are learnt, so it must change together with the settings."""
+        assert self.run is not None
+        model = self.run.snapshot().model
+        return {"settings": model.settings, "likelihood": model.description()}
 
     def edit(self, data: Data) -> None:
         """Go on with items changed or appended. New ones have no label."""

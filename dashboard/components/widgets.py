@@ -19,6 +19,8 @@ class SliderBox(JSComponent, WidgetBase):
     log = param.Boolean()
     integer = param.Boolean()
     disabled = param.Boolean()
+    placeholder = param.String(default="auto", doc="What an empty box says.")
+    can_unset = param.Boolean(doc="Show a button that empties the box.")
 
     _esm = (ASSETS / "slider_box.js").read_text(encoding="utf-8")
     _stylesheets: ClassVar = [CSS]

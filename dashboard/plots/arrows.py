@@ -67,14 +67,16 @@ class Arrows:
             marker=list(self._labels.markers[subset]) if self._labels else ["circle"] * len(subset),
         )
 
-    def draw_clusters(self, positions: np.ndarray, spreads: np.ndarray, shades: np.ndarray) -> None:
+    def draw_clusters(
+        self, positions: np.ndarray, spreads: np.ndarray, correlations: np.ndarray | None, shades: np.ndarray
+    ) -> None:
         """Two standard deviations around each cluster: an ellipse, or with one sample a band."""
         across, up = self._plane.across, self._plane.up
         if up is None:
             xs = positions + 2 * spreads * np.array([-1, 1, 1, -1])
             ys = np.tile(np.repeat(self._plane.y_extent, 2), (len(xs), 1))
         else:
-            outlines = ellipses(spreads, across, up)
+            outlines = ellipses(spreads, across, up, correlations)
             xs = across.coordinates(positions)[:, None] + outlines[:, 0]
             ys = up.coordinates(positions)[:, None] + outlines[:, 1]
         style.send(

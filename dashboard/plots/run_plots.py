@@ -108,7 +108,7 @@ class RunPlots:
         self.hypercube.draw_items(picture.hypercube_shades, picture.image)
         self.hypercube.draw_clusters(frame.positions, frame.sizes, picture.numbers, clusters)
         self.arrows.draw_items(frame.subset, frame.latents, subset)
-        self.arrows.draw_clusters(frame.positions, frame.spreads, clusters)
+        self.arrows.draw_clusters(frame.positions, frame.spreads, frame.correlations, clusters)
         self.similarity.draw(frame.psm, frame.linkage, frame.order, subset, self._scene.names[frame.subset])
         self.similarity.draw_labels(self._labels.shades[frame.subset] if self._labels else None)
         bars = np.array([*frame.clusters, *frame.backgrounds])

@@ -39,8 +39,13 @@ LABEL_COLOURS = [
     "#8a94a0",
 ]
 """The colours of known labels, which differ from the clusters'. The last is for all other labels."""
-BACKGROUND_COLOURS = {Background.TAIL: "#9b9b9b", Background.GERMLINE: "#626262", Background.NOISE: "#c6c6c6"}
-"""Mutations that belong to no clone are grey."""
+BACKGROUND_COLOURS = {
+    Background.TAIL: "#9b9b9b",
+    Background.GERMLINE: "#626262",
+    Background.NOISE: "#c6c6c6",
+    Background.OUTLIER: "#858585",
+}
+"""Items that belong to no cluster are grey."""
 SHADES = [*PALETTE, "#8a94a040", *LABEL_COLOURS, *BACKGROUND_COLOURS.values()]
 """Every colour that an item can have. A "shade" is an index into this list, sent as one byte."""
 FIRST_BACKGROUND_SHADE = len(SHADES) - len(BACKGROUND_COLOURS)

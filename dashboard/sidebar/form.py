@@ -12,7 +12,7 @@ from dashboard.components.theme import heading, markup, text
 from dashboard.components.widgets import SliderBox
 from sampler import Counts
 from sampler.models.model import Quantity
-from sampler.settings import BINOMIAL_ONLY, NumberOrWord, Settings, from_text
+from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_PRIOR, NumberOrWord, Settings, from_text
 from sampler.tuning.values import has_effect
 
 PROMINENT = ("alpha_shape", "alpha_rate", "kappa0", "alpha0", "beta0_scale", "max_clusters", "iterations")
@@ -54,7 +54,11 @@ class Fields(_UncheckedSettings):
 
     session: Any = param.ClassSelector(class_=Session)
 
-    @param.depends("session.settings", watch=True)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session=session)
+        self._copy_from_the_run()
+
+    @param.depends("session.settings", "session.likelihood", watch=True)
     def _copy_from_the_run(self) -> None:
         """This also follows a refused change, and so puts the old value back."""
         self.param.update(self._of_the_run())
@@ -66,8 +70,19 @@ class Fields(_UncheckedSettings):
             self.session.change(**{name: _from_field(name, getattr(self, name)) for name in edited})
 
     def _of_the_run(self) -> dict[str, Any]:
+        """A prior that is being learnt has no one value, so its box is empty."""
         settings = self.session.settings.as_dict() if self.session.settings else {}
-        return {name: _to_field(name, value) for name, value in settings.items()}
+        fields = {name: _to_field(name, value) for name, value in settings.items()}
+        return fields | dict.fromkeys(_learnt(self.session.likelihood))
+
+    def widget(self, name: str, **options: Any) -> Any:
+        settings, likelihood = self.session.param.settings, self.session.param.likelihood
+        if name in GAUSSIAN_PRIOR:
+            options["placeholder"] = pn.bind(
+                lambda now: "learnt" if name in _learnt(now) else "auto", likelihood
+            )
+            options["can_unset"] = pn.bind(lambda now: bool(now) and name not in now.unset_priors, settings)
+        return widget_for(self.param[name], disabled=pn.bind(_is_unused, name, settings), **options)
 
 
 class SettingsForm(pn.viewable.Viewer):
@@ -84,11 +99,7 @@ class SettingsForm(pn.viewable.Viewer):
             sx={"& button": {"py": "3px"}},
             **ROW,
         )
-        self.widgets = {"model": model} | {
-            name: widget_for(fields.param[name], disabled=pn.bind(_is_unused, name, session.param.settings))
-            for name in NAMES
-            if name != "model"
-        }
+        self.widgets = {"model": model} | {name: fields.widget(name) for name in NAMES if name != "model"}
         likelihood_depends_on = session.param.settings, session.param.likelihood
         self._likelihood = text(margin=(2, 0))
         self._likelihood.object = pn.bind(self._describe_likelihood, *likelihood_depends_on)
@@ -144,6 +155,10 @@ class SettingsForm(pn.viewable.Viewer):
         return run is not None and run.snapshot().model.quantity is Quantity.CELL_FRACTION
 
 
+def _learnt(likelihood: dict[str, Any] | None) -> list[str]:
+    return (likelihood or {}).get("learnt", [])
+
+
 def _has_one_model(source: Source | None) -> bool:
     return source is not None and not isinstance(source.data, Counts)
 
@@ -173,6 +188,5 @@ def widget_for(field: Any, **options: Any) -> Any:
         span=(low, high) if low > 0 or high <= 1 else None,
         log=low > 0,
         integer=isinstance(setting, param.Integer),
-        **ROW,
-        **options,
+        **ROW | options,
     )

@@ -26,6 +26,7 @@ class Frame(NamedTuple):
     sizes: np.ndarray
     positions: np.ndarray  # K x M
     spreads: np.ndarray
+    correlations: np.ndarray | None  # K x M x M, under full covariance
     subset: np.ndarray
     psm: np.ndarray
     linkage: np.ndarray | None
@@ -74,6 +75,7 @@ class Tracker:
             sizes=state.sizes,
             positions=model.centres(state.positions),
             spreads=model.spreads(state.positions),
+            correlations=model.correlations(state.positions),
             subset=subset,
             psm=psm,
             linkage=tree,

@@ -45,11 +45,21 @@ def component_axes(values: np.ndarray) -> list[Axis]:
     ]
 
 
-def ellipses(spreads: np.ndarray, x: Axis, y: Axis, deviations: float = 2, points: int = 41) -> np.ndarray:
-    """Outlines about the origin, K x 2 x points, of K clusters with independent K x M standard deviations."""
-    weights = np.stack([x.weights, y.weights])
-    covariances = np.einsum("im,km,jm->kij", weights, np.nan_to_num(spreads) ** 2, weights)
-    variances, directions = np.linalg.eigh(covariances)
+def ellipses(
+    spreads: np.ndarray,
+    x: Axis,
+    y: Axis,
+    correlations: np.ndarray | None = None,
+    deviations: float = 2,
+    points: int = 41,
+) -> np.ndarray:
+    """Outlines about the origin, K x 2 x points, of K clusters with K x M standard deviations.
+
+    Without K x M x M `correlations`, the dimensions are independent.
+    """
+    loadings = np.stack([x.weights, y.weights]) * np.nan_to_num(spreads)[:, None]
+    correlated = loadings if correlations is None else loadings @ correlations
+    variances, directions = np.linalg.eigh(correlated @ loadings.swapaxes(1, 2))
     angles = np.linspace(0, 2 * np.pi, points)
     radii = deviations * np.sqrt(np.maximum(variances, 0))
     return (directions * radii[:, None, :]) @ np.stack([np.cos(angles), np.sin(angles)])

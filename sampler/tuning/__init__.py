@@ -3,6 +3,7 @@
 from sampler.tuning.cohort import fit_cohort, read_cohort
 from sampler.tuning.comparison import Comparison, Outcome, compare
 from sampler.tuning.grid import Sweep, sweep
+from sampler.tuning.learnt import learnt_priors
 from sampler.tuning.prior import cluster_prior, expect_clusters, expect_width
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "expect_clusters",
     "expect_width",
     "fit_cohort",
+    "learnt_priors",
     "read_cohort",
     "sweep",
 ]

@@ -9,6 +9,7 @@ import pandas as pd
 from sampler.errors import InputError
 from sampler.posterior.matching import ari, contingency, match
 from sampler.result import Result
+from sampler.tuning.values import in_force
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class Outcome:
     def of(cls, result: Result) -> "Outcome":
         shares = result.trace["clusters"].value_counts(normalize=True).sort_index().to_dict()
         labels = result.labels.astype(np.uint8)
-        return cls(result.settings.as_dict(), labels, shares, result.diagnostics.verdict)
+        return cls(in_force(result.snapshot.model), labels, shares, result.diagnostics.verdict)
 
     @property
     def clusters(self) -> int:

@@ -45,7 +45,8 @@ class Sweep:
         ]
         _check(self.vary, asked[1:])
         # The unvaried settings come first. If a combination equals them, it shares their fit.
-        fits = [each.as_dict() for each in asked]
+        # A prior that is not set must stay so, since the fit may learn it.
+        fits = [each.as_dict() | dict.fromkeys(each.unset_priors) for each in asked]
         self._baseline_index = fits.index(fits[0], 1) - 1 if fits[0] in fits[1:] else None
         if self._baseline_index is not None:
             del fits[self._baseline_index + 1]

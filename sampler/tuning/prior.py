@@ -34,19 +34,35 @@ def cluster_quantiles(probabilities: np.ndarray, *levels: float) -> list[int]:
     return [int(k) + 1 for k in np.searchsorted(probabilities.cumsum(), levels)]
 
 
-def draw_clusters(model: Model, number: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Centres and standard deviations, number x M in the data's units, of clusters drawn from the prior.
+def draw_clusters(
+    model: Model, number: int, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Centres, standard deviations and any correlations of clusters from the prior, in the data's units.
 
     The draws invert distribution functions, so with one seed they move smoothly with the settings.
     """
     rng, settings = np.random.default_rng(seed), model.settings
     uniform = rng.random((number, model.data.shape[1]))
-    if isinstance(model, GaussianModel):
+    if isinstance(model, GaussianModel) and model.selection.correlated:
+        positions = _correlated_positions(settings, uniform, rng)
+    elif isinstance(model, GaussianModel):
         rho2 = settings.beta0_scale / gammaincinv(settings.alpha0, uniform)
         positions = np.stack([rng.standard_normal(rho2.shape) * np.sqrt(rho2 / settings.kappa0), rho2], 1)
     else:
         positions = cast(CountsModel, model).selection.prior.quantiles(uniform[:, None])
-    return model.centres(positions), model.spreads(positions)
+    return model.centres(positions), model.spreads(positions), model.correlations(positions)
+
+
+def _correlated_positions(settings: Settings, uniform: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The prior of `models/gaussian/wishart.py`, by Bartlett's decomposition: Sigma = 2 beta0 (A A')^-1."""
+    number, samples = uniform.shape
+    chi_squares = 2 * gammaincinv(settings.alpha0 + np.arange(samples)[::-1] / 2, uniform)
+    bartlett = np.tril(rng.standard_normal((number, samples, samples)), -1)
+    bartlett += np.sqrt(chi_squares)[..., None] * np.eye(samples)
+    root = np.sqrt(2 * settings.beta0_scale) * np.linalg.inv(bartlett)
+    sigma = root.swapaxes(1, 2) @ root
+    mu = rng.standard_normal((number, 1, samples)) @ root / np.sqrt(settings.kappa0)
+    return np.concatenate([mu, sigma.diagonal(axis1=1, axis2=2)[:, None], sigma], axis=1)
 
 
 def expect_clusters(data: Data, fewest: int, most: int, **settings: Any) -> dict[str, float]:
@@ -71,7 +87,7 @@ def expect_clusters(data: Data, fewest: int, most: int, **settings: Any) -> dict
         return _crossing(lambda rate: np.subtract(*tails(shape, rate)), *Settings.param.alpha_rate.bounds)
 
     shape = 1.0 if fewest == 1 else _crossing(lambda s: 2 * TAIL - sum(tails(s, rate_for(s))), *SHAPES)
-    return {"alpha_shape": _rounded(shape), "alpha_rate": _rounded(rate_for(shape))}
+    return {"alpha_shape": rounded(shape), "alpha_rate": rounded(rate_for(shape))}
 
 
 def cluster_width(model: Model, along: Axis | None = None) -> float:
@@ -99,7 +115,7 @@ def expect_width(data: Data, width: float, along: Axis | None = None, **settings
         raise InputError(f"The width must be from {low:.3g} to {high:.3g} for these data, not {width:g}.")
     scale = (width / at_one) ** 2
     kappa0 = np.clip(scale / gammaincinv(now.alpha0, 0.5), *Settings.param.kappa0.bounds)
-    return {"beta0_scale": _rounded(scale), "kappa0": _rounded(kappa0)}
+    return {"beta0_scale": rounded(scale), "kappa0": rounded(kappa0)}
 
 
 def _crossing(rising: Callable[[float], float], low: float, high: float) -> float:
@@ -111,5 +127,6 @@ def _crossing(rising: Callable[[float], float], low: float, high: float) -> floa
     return math.exp(brentq(lambda x: rising(math.exp(x)), math.log(low), math.log(high), xtol=1e-3))
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
+    """To three significant figures, which is as many as a setting's box shows well."""
     return float(f"{value:.3g}")

@@ -6,6 +6,7 @@ import numpy as np
 import param
 
 from sampler.errors import InputError
+from sampler.models.model import Model
 from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
 
 STEPS = 7
@@ -27,6 +28,11 @@ def spell(value: Any) -> str:
 
 def describe(settings: dict[str, Any]) -> str:
     return ", ".join(f"{name}={spell(value)}" for name, value in settings.items())
+
+
+def in_force(model: Model) -> dict[str, Any]:
+    """The settings to show: each has its value, or the word "learnt". They are not for starting a run."""
+    return model.settings.as_dict() | dict.fromkeys(model.learnt, "learnt")
 
 
 def has_effect(name: str, settings: Settings) -> bool:

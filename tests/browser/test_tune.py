@@ -88,3 +88,27 @@ def test_a_tuning_task(dashboard):
     box("Values across").fill("0.1, 1")
     dashboard.press("Make the map")
     expect(says("Over 2 combinations")).to_be_visible()
+
+
+def test_priors_are_learnt_adopted_and_unset(visit, url):
+    dashboard = visit(f"{url}?example=correlated&iterations=1000")
+    page = dashboard.page
+    expect(page.get_by_text("Likelihood: Gaussian with full covariance")).to_be_visible()
+    page.get_by_role("tab", name="Tune").click()
+    dashboard.press("Learn from the data")
+    expect(page.get_by_text("Adopt sets a prior").or_(page.get_by_text("No prior is"))).to_be_visible()
+    in_sidebar, in_card = page.get_by_role("textbox", name="κ₀", exact=True).all()
+    in_card.fill("3")
+    in_card.press("Enter")
+    expect(in_sidebar).to_have_value("3")
+    dashboard.press("Learn all three")
+    expect(in_sidebar).to_have_attribute("placeholder", "learnt")
+    expect(page.get_by_text("Adopt sets a prior")).to_be_visible()
+    assert max(dashboard.column("learnt-kappa0", "top")) == 1
+
+    dashboard.press("Adopt κ₀")
+    expect(page).to_have_url(re.compile(r"correlated&kappa0=[\d.]+&learn_priors=on&iterations"))
+    expect(page.get_by_text(f"Set to {in_sidebar.input_value()}. It was learnt as")).to_be_visible()
+    dashboard.press("Unset κ₀")
+    expect(page).to_have_url(re.compile("correlated&learn_priors=on&iterations"))
+    expect(in_card).to_have_value("")

@@ -155,3 +155,16 @@ def test_the_sum_rule_nests_forks_and_leaves_one_clone_open(pupil):
     assert tree.ancestry.loc[falling, rising] + tree.ancestry.loc[rising, falling] < 0.01
     assert {each.parents[open_ - 1] for each in tree.alternatives[:2]} == {falling, rising}
     assert tree.edges["probability"][open_ - 1] < 0.9
+
+
+def test_sloping_clusters_break_up_unless_their_ellipses_can_tilt(pupil):
+    diagonal = Result(pupil.begin("covariance").watch(400))
+    assert pupil.picture().frame.correlations is None
+    full, diagonal_again, chosen = (Result(pupil.press_next().watch(600)) for _ in range(3))
+    for result in (diagonal, diagonal_again):
+        assert result.labels.max() >= 6
+    for result in (full, chosen):
+        assert result.labels.max() == 3 and pupil.ari(result.labels) > 0.9
+    frame = pupil.picture().frame
+    slopes = frame.correlations[np.argsort(-frame.sizes)[:3], 0, 1]
+    np.testing.assert_allclose(np.sort(slopes), [-0.9, 0.96, 0.96], atol=0.1)

@@ -41,7 +41,7 @@ class Tab:
 
     def matches_a_fresh_fit(self):
         snapshot = self.session.run.snapshot()
-        fresh = sampler.fit(snapshot.data, **snapshot.settings.as_dict())
+        fresh = sampler.fit(snapshot.data, **snapshot.asked.as_dict())
         return np.array_equal(sampler.Result(snapshot).draws, fresh.draws)
 
 

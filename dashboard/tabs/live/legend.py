@@ -1,6 +1,6 @@
 """The key above the plots: the backgrounds, and the items' labels with their agreement with the clusters."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import panel as pn
 import panel_material_ui as pmui
@@ -32,10 +32,12 @@ class Legend(pn.viewable.Viewer):
     def __panel__(self) -> pn.Column:
         return pn.Column(self._row, self._backgrounds, sizing_mode="stretch_width")
 
-    def list_backgrounds(self, kinds: Iterable[Background]) -> None:
+    def list_backgrounds(self, kinds: Collection[Background]) -> None:
         self._background_key = [("●", BACKGROUND_COLOURS[kind], kind.title) for kind in kinds]
         self.key = self._label_key + self._background_key
-        listed = _listed("In no clone", self._background_key)
+        listed = _listed(
+            "In no cluster" if Background.OUTLIER in kinds else "In no clone", self._background_key
+        )
         self._backgrounds.param.update(object=listed, visible=bool(self._background_key))
 
     def list_labels(self, labels: LabelStyles | None) -> None:

@@ -161,7 +161,7 @@ class CompareView(View):
 
     def _pin_fit(self, **changes: Any) -> None:
         self.forget()
-        self._fit = Jobs(Outcome.of, [(self._now().data, self._now().settings.as_dict() | changes)])
+        self._fit = Jobs(Outcome.of, [(self._now().data, self._now().asked.as_dict() | changes)])
         self._run_flat_out()
 
 

@@ -143,4 +143,6 @@ def cluster_range(low: int, high: int) -> str:
 
 
 def in_words(settings: dict[str, Any]) -> str:
-    return ", ".join(f"{label(name)} = {spell(value)}" for name, value in settings.items())
+    return ", ".join(
+        f"{label(name)} = {spell('auto' if value is None else value)}" for name, value in settings.items()
+    )

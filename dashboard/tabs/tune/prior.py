@@ -14,7 +14,7 @@ from dashboard.components.private_hooks import changing_menu
 from dashboard.components.theme import Card
 from dashboard.plots.plane import Plane, between
 from dashboard.plots.scene import Scene
-from dashboard.tabs.tune.parts import FIELD, Sentence, View, box, button, cluster_range, pane
+from dashboard.tabs.tune.parts import FIELD, Sentence, View, box, button, cluster_range, in_words, pane
 from dashboard.tabs.tune.prior_plots import CountPrior, PriorDraws
 from sampler.errors import InputError
 from sampler.formats.text.choices import counted
@@ -23,6 +23,7 @@ from sampler.models.model import Model
 from sampler.runtime.snapshot import Snapshot
 from sampler.tuning import prior
 from sampler.tuning.comparison import Outcome
+from sampler.tuning.learnt import learnt_priors
 
 DRAWN = 12
 
@@ -81,9 +82,10 @@ class PriorView(View):
             self._across.param.update(options=options, value=scene.axes[0], visible=several)
             self._up.param.update(options=options, value=scene.axes[several], visible=several)
         axes = self._across.value, self._up.value if several else None
-        if (wanted := (model, model.description(), axes, self._seed)) != self._drawn:
+        learnt = _medians(snapshot)
+        if (wanted := (model, learnt, model.description(), axes, self._seed)) != self._drawn:
             self._drawn = wanted
-            self._draw_clusters(model, Plane(scene.values, scene.variances, *axes), scene.scale)
+            self._draw_clusters(model, learnt, Plane(scene.values, scene.variances, *axes), scene.scale)
         if (wanted_counts := (model, _number(self._fewest) or 0, _number(self._most) or 0)) != self._counted:
             self._counted = wanted_counts
             self._draw_counts(*wanted_counts)
@@ -108,10 +110,13 @@ class PriorView(View):
             f"{yours}." if 1 <= fewest <= most and (low, high) != (fewest, most) else "",
         )
 
-    def _draw_clusters(self, model: Model, plane: Plane, scale: np.ndarray) -> None:
-        centres, spreads = (scale * each for each in prior.draw_clusters(model, DRAWN, self._seed))
-        beyond = self._draws.draw(plane, centres, spreads, model.limits)
+    def _draw_clusters(self, model: Model, learnt: dict[str, float], plane: Plane, scale: np.ndarray) -> None:
         caption = f"{DRAWN} clusters from the prior, at 2 SD, over the data (grey)."
+        if learnt:
+            model = model.with_settings(model.settings.replace(**learnt))
+            caption += f" Learnt so far: {in_words(learnt)}."
+        centres, spreads, correlations = prior.draw_clusters(model, DRAWN, self._seed)
+        beyond = self._draws.draw(plane, scale * centres, scale * spreads, correlations, model.limits)
         if plane.up is None:
             caption += " Their heights mean nothing."
         if beyond:
@@ -120,7 +125,8 @@ class PriorView(View):
         self._width_row.visible = isinstance(model, GaussianModel)
         if isinstance(model, GaussianModel):
             width = f"{float(f'{prior.cluster_width(model, plane.across):.2g}'):g}"
-            self._width.param.update(value=width, value_input=width)
+            if not learnt:  # A learnt width keeps changing, and would overwrite what is being typed.
+                self._width.param.update(value=width, value_input=width)
             self._typical.say(
                 "A typical cluster has a standard deviation of <b>{}</b> along {}. "
                 "β₀ and α₀ set the widths, and κ₀ how far apart the centres lie.",
@@ -146,13 +152,18 @@ class PriorView(View):
         if None in numbers:
             session.problem = f"Type a number under “{boxes[numbers.index(None)].label}”."
             return
+        settings = now.asked.as_dict() | _medians(now)
         try:
-            found = await self._solving.run(partial(solve, now.data, *numbers, **now.settings.as_dict()))
+            found = await self._solving.run(partial(solve, now.data, *numbers, **settings))
         except InputError as error:
             session.problem = str(error)
         else:
             if found is not None and self._now().data is now.data:
                 session.change(**found)
+
+
+def _medians(snapshot: Snapshot) -> dict[str, float]:
+    return {name: posterior.median for name, posterior in learnt_priors(snapshot).items()}
 
 
 def _request(words: str, *fields: Any) -> pn.Row:

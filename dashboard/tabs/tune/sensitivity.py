@@ -24,6 +24,7 @@ from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings
 from sampler.tuning.comparison import Outcome
 from sampler.tuning.grid import FILE_NAMES, Sweep
+from sampler.tuning.values import in_force
 
 EFFORT = ("iterations", "thin")
 """The settings that the map lowers to be quick. Clicking a tile leaves the run's own as they are."""
@@ -37,10 +38,10 @@ STEPS = (
 )
 
 
-def shortened(settings: Settings) -> Settings:
-    """The same settings with a fifth of the iterations."""
-    iterations = max(settings.iterations // 5, min(settings.iterations, FEWEST_ITERATIONS))
-    return settings.replace(iterations=iterations, thin=None)
+def shortened(snapshot: Snapshot) -> Settings:
+    """The settings that the user asked for, with a fifth of the iterations."""
+    full = snapshot.settings.iterations
+    return snapshot.asked.replace(iterations=max(full // 5, min(full, FEWEST_ITERATIONS)), thin=None)
 
 
 class SweepTables(NamedTuple):
@@ -108,7 +109,7 @@ class SensitivityView(View):
                 # The click's handler cannot do this, because it may not hold the document's lock.
                 self._map.lay_out(sweep.vary, sweep.combinations)
             self._shown = tables
-            self._show(tables, sweep, snapshot.settings)
+            self._show(tables, sweep, snapshot)
         for background, doing in (
             (self._outcomes, "Summarising the draws"),
             (self._tabulating, "Making the map"),
@@ -117,9 +118,9 @@ class SensitivityView(View):
                 self._guide.visible, self._body.visible = False, True
                 self._summary.say("{}", background.progress(doing))
 
-    def _show(self, shown: SweepTables, sweep: Sweep, settings: Settings) -> None:
+    def _show(self, shown: SweepTables, sweep: Sweep, snapshot: Snapshot) -> None:
         (table, items), outcomes, reference = shown.tables.values(), shown.outcomes, shown.reference
-        here = np.array([not self._changes(combination, settings) for combination in sweep.combinations])
+        here = np.array([not self._differences(combination, snapshot) for combination in sweep.combinations])
         reasons = [each.reason if isinstance(each, Failure) else "" for each in outcomes]
         self._map.draw(
             table,
@@ -137,14 +138,14 @@ class SensitivityView(View):
             return
         low, high = min(fitted, default=0), max(fitted, default=0)
         differing = {
-            name: value for name, value in self._changes({}, settings).items() if name not in sweep.vary
+            name: value for name, value in self._differences({}, snapshot).items() if name not in sweep.vary
         }
         notes = []
         if len(fitted) < len(table):
             notes.append(f"{counted(len(table) - len(fitted), 'combination')} not fitted: {max(reasons)}")
         if differing:
             notes.append(f"The map was made with {in_words(differing)}.")
-        if reference is None or reference.settings != settings.as_dict():
+        if reference is None or reference.settings != in_force(snapshot.model):
             notes.append("The ARI is to the last result, until the run is past burn-in.")
         self._summary.say(
             "Over {}: <b>{}</b>, and <b>{}</b> of {} change cluster somewhere. {}",
@@ -158,7 +159,7 @@ class SensitivityView(View):
     def _start(self, _: object) -> None:
         now = self._now()
         try:
-            sweep = Sweep(now.data, self._form.vary(), settings := shortened(now.settings))
+            sweep = Sweep(now.data, self._form.vary(), settings := shortened(now))
         except InputError as error:
             self._session.problem = str(error)
             return
@@ -176,15 +177,22 @@ class SensitivityView(View):
 
     def _load(self, index: int) -> None:
         if self._sweep and self._shown:
-            self._session.change(**self._changes(self._sweep.combinations[index], self._now().settings))
+            self._session.change(**self._changes(self._sweep.combinations[index], self._now()))
 
-    def _changes(self, combination: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    def _changes(self, combination: dict[str, Any], snapshot: Snapshot) -> dict[str, Any]:
         """What would give the run this combination's settings."""
         wanted = self._map_settings | combination
         return {
             name: value
             for name, value in wanted.items()
-            if name not in EFFORT and value != getattr(settings, name)
+            if name not in EFFORT and value != getattr(snapshot.asked, name)
+        }
+
+    def _differences(self, combination: dict[str, Any], snapshot: Snapshot) -> dict[str, Any]:
+        """The changes, without those that only spell out a default that is in force."""
+        now = in_force(snapshot.model)
+        return {
+            name: value for name, value in self._changes(combination, snapshot).items() if value != now[name]
         }
 
     def _download(self, name: str) -> pmui.FileDownload:

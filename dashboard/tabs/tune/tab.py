@@ -1,4 +1,4 @@
-"""The Tune tab: three views, each built when it is first shown."""
+"""The Tune tab: four views, each built when it is first shown."""
 
 import panel as pn
 import panel_material_ui as pmui
@@ -7,14 +7,17 @@ from dashboard.app.background import Background
 from dashboard.app.session import Session
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.compare import CompareView
+from dashboard.tabs.tune.learning import LearningView
 from dashboard.tabs.tune.parts import View
 from dashboard.tabs.tune.prior import PriorView
 from dashboard.tabs.tune.sensitivity import SensitivityView
+from sampler.data import Data
 from sampler.runtime.snapshot import Snapshot
 from sampler.tuning.comparison import Outcome
 
 VIEWS: dict[str, type[View]] = {
     "See the prior": PriorView,
+    "Learn from the data": LearningView,
     "Compare two results": CompareView,
     "Map the sensitivity": SensitivityView,
 }
@@ -25,7 +28,7 @@ class TuneTab(pn.viewable.Viewer):
         super().__init__()
         self._session, self.shown = session, False
         self._outcomes: Background[Outcome] = Background()
-        self._scene: Scene | None = None
+        self._data: Data | None = None
         self._views: dict[str, View] = {}
         self._layout = pn.Column(sizing_mode="stretch_both")
         pn.state.on_session_destroyed(lambda _: self._forget())
@@ -34,13 +37,14 @@ class TuneTab(pn.viewable.Viewer):
         return self._layout
 
     def follow(self, snapshot: Snapshot, scene: Scene) -> None:
-        if scene is not self._scene:
-            self._scene = scene
+        # A pin or a map outlives a change of likelihood, since comparing two is one of its uses.
+        if snapshot.data is not self._data:
+            self._data = snapshot.data
             self._forget()
         if not self.shown:
             return
         if not self._views:
-            self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=480, margin=(6, 4))
+            self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=640, margin=(6, 4))
             self._layout.append(self._choice)
         chosen = self._choice.value
         if chosen not in self._views:

@@ -55,7 +55,7 @@ def test_an_impossible_range_is_refused(fewest, most, words):
 
 
 def test_gaussian_draws_follow_the_normal_inverse_gamma():
-    centres, spreads = draw_clusters(target(POINTS, kappa0=0.1, alpha0=3, beta0_scale=0.4), 4000)
+    centres, spreads, _ = draw_clusters(target(POINTS, kappa0=0.1, alpha0=3, beta0_scale=0.4), 4000)
     beta0 = 0.4 * POINTS.values.var(axis=0, ddof=1).mean()
     assert stats.kstest(spreads.ravel() ** 2, stats.invgamma(3, scale=beta0).cdf).pvalue > 0.01
     z = (centres - POINTS.values.mean(axis=0)) / spreads * np.sqrt(0.1)
@@ -64,12 +64,12 @@ def test_gaussian_draws_follow_the_normal_inverse_gamma():
 
 @pytest.mark.parametrize(("position_prior", "shape"), [("uniform", 1), ("sparse", 0.5)])
 def test_draws_for_counts_follow_the_prior_on_positions(position_prior, shape):
-    centres, _ = draw_clusters(target(READS, position_prior=position_prior), 4000)
+    centres, *_ = draw_clusters(target(READS, position_prior=position_prior), 4000)
     assert stats.kstest(centres.ravel(), stats.beta(shape, 1).cdf).pvalue > 0.01
 
 
 def test_an_expected_width_is_the_median_width_and_centres_cover_the_data():
-    centres, spreads = draw_clusters(target(POINTS, **tuning.expect_width(POINTS, 0.5)), 4000)
+    centres, spreads, _ = draw_clusters(target(POINTS, **tuning.expect_width(POINTS, 0.5)), 4000)
     assert np.median(spreads) == pytest.approx(0.5, rel=0.03)
     assert stats.iqr(centres, scale="normal") == pytest.approx(POINTS.values.std(), rel=0.15)
 
