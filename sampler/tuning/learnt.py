@@ -25,6 +25,6 @@ class LearntPrior(NamedTuple):
 
 
 def learnt_priors(snapshot: Snapshot) -> dict[str, LearntPrior]:
-    """The posterior of each prior that is being learnt, by its setting's name. Empty until there are draws."""
+    """The posterior of each prior that is being learnt, by its name. Empty until there are draws."""
     trace = snapshot.kept_trace().ravel()
     return {name: LearntPrior.of(trace[name]) for name in snapshot.model.learnt if trace.size}

@@ -59,6 +59,7 @@ def follow(tab, session):
 
     snapshot = finish(session)
     in_own_loop(once())
+    tab._outcomes.forget()  # Its task ended with that loop.
 
 
 def test_the_sidebar_shows_what_is_learnt_and_sets_only_what_is_edited(session):
