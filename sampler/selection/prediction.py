@@ -66,8 +66,11 @@ def select(model: GaussianModel, progress: Progress) -> GaussianSelection:
         likeliest = max(pilots, key=lambda pilot: pilot.log_predictive)
         if likeliest.log_predictive > chosen.log_predictive + FITS_BADLY and likeliest.differs_from(chosen):
             chosen = likeliest
+    elif first.learns_priors and may_be_correlated(model.data, asked):
+        # Learnt priors cut a sloping cluster into round pieces, which show no correlation.
+        run(replace(first, learns_priors=False))
     if may_be_correlated(model.data, asked) and any(pilot.shows_correlation for pilot in pilots):
-        correlated = run(replace(pilots[1].selection if len(pilots) > 1 else first, correlated=True))
+        correlated = run(replace(first, learns_priors=asked.learn_priors != "off", correlated=True))
         if correlated.log_predictive > likeliest.log_predictive + DECISIVE and correlated.differs_from(
             chosen
         ):

@@ -91,9 +91,8 @@ def test_a_tuning_task(dashboard):
 
 
 def test_priors_are_learnt_adopted_and_unset(visit, url):
-    dashboard = visit(f"{url}?example=correlated&iterations=1000")
+    dashboard = visit(f"{url}?example=correlated&iterations=1000&burn_in=0.1")
     page = dashboard.page
-    expect(page.get_by_text("Likelihood: Gaussian with full covariance")).to_be_visible()
     page.get_by_role("tab", name="Tune").click()
     dashboard.press("Learn from the data")
     expect(page.get_by_text("Adopt sets a prior").or_(page.get_by_text("No prior is"))).to_be_visible()
@@ -104,6 +103,7 @@ def test_priors_are_learnt_adopted_and_unset(visit, url):
     dashboard.press("Learn all three")
     expect(in_sidebar).to_have_attribute("placeholder", "learnt")
     expect(page.get_by_text("Adopt sets a prior")).to_be_visible()
+    expect(page.get_by_text("Likelihood: Gaussian with full covariance")).to_be_visible()
     assert max(dashboard.column("learnt-kappa0", "top")) == 1
 
     dashboard.press("Adopt κ₀")

@@ -125,7 +125,8 @@ class PriorView(View):
         self._width_row.visible = isinstance(model, GaussianModel)
         if isinstance(model, GaussianModel):
             width = f"{float(f'{prior.cluster_width(model, plane.across):.2g}'):g}"
-            if not learnt:  # A learnt width keeps changing, and would overwrite what is being typed.
+            # A learnt width keeps changing, and would overwrite what is being typed.
+            if not (learnt and self._width.value):
                 self._width.param.update(value=width, value_input=width)
             self._typical.say(
                 "A typical cluster has a standard deviation of <b>{}</b> along {}. "
