@@ -79,8 +79,14 @@ class Arrows:
             outlines = ellipses(spreads, across, up, correlations)
             xs = across.coordinates(positions)[:, None] + outlines[:, 0]
             ys = up.coordinates(positions)[:, None] + outlines[:, 1]
+        # BokehJS fails if patches become fewer in the frame that shows a key, so spare ones stay, empty.
+        spare = max(len(self._outlines.data["xs"]) - len(xs), 0)
+        empty = [np.empty(0, np.float32)] * spare
         style.send(
-            self._outlines, xs=list(xs.astype(np.float32)), ys=list(ys.astype(np.float32)), shade=shades
+            self._outlines,
+            xs=[*xs.astype(np.float32), *empty],
+            ys=[*ys.astype(np.float32), *empty],
+            shade=np.pad(shades, (0, spare)),
         )
 
     def items_in(self, box: dict[str, float]) -> np.ndarray:

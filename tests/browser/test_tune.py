@@ -5,6 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from sampler import simulate, tuning
+from tests.hard_measurements import wild_value
 
 DATA = simulate.three_clusters().data
 
@@ -112,3 +113,16 @@ def test_priors_are_learnt_adopted_and_unset(visit, url):
     dashboard.press("Unset κ₀")
     expect(page).to_have_url(re.compile("correlated&learn_priors=on&iterations"))
     expect(in_card).to_have_value("")
+
+    # The outliers' key appears in the same frame as other data with fewer clusters.
+    page.get_by_role("tab", name="Live").click()
+    dashboard.eventually(lambda: dashboard.column("arrows", "xs"))
+    wild = wild_value(np.random.default_rng(1))[0]
+    tables = {"values.csv": wild.values, "variances.csv": wild.variances}
+    dashboard.upload(
+        *(
+            (name, pd.DataFrame(table, wild.ids, ["x", "y"]).to_csv(index_label="id"))
+            for name, table in tables.items()
+        )
+    )
+    expect(page.get_by_text("In no cluster")).to_be_visible()
