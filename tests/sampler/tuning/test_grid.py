@@ -20,7 +20,9 @@ VARY = {"kappa0": [0.05, 0.5], "beta0_scale": [0.02, 0.2, 50]}
 
 
 def outcome(labels, p_clusters, **settings):
-    return Outcome(Settings(**settings).as_dict(), np.array(labels, np.uint8), p_clusters, "converged")
+    return Outcome(
+        Settings(**settings).resolved(DATA).as_dict(), np.array(labels, np.uint8), p_clusters, "converged"
+    )
 
 
 def test_a_comparison_sees_through_renumbering():
@@ -45,7 +47,7 @@ def test_results_for_other_items_cannot_be_compared():
 
 
 def test_each_combination_is_the_fit_under_its_settings():
-    swept = tuning.sweep(DATA, VARY, iterations=400)
+    swept = tuning.sweep(DATA, VARY, iterations=400, kappa0=0.5, beta0_scale=0.2)
     base = sampler.fit(DATA, iterations=400)
     fits = [sampler.fit(DATA, iterations=400, **combination) for combination in swept.combinations]
     table = swept.table()
