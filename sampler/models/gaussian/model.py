@@ -49,6 +49,7 @@ class GaussianModel(Model):
         squares = np.nan_to_num(self.values) ** 2 / variances
         # Each of an outlier's values is as likely to be ordinary, and normal, as wild, and Cauchy.
         normal, cauchy = -squares / 2, np.log(2 / np.pi) / 2 - np.log1p(squares)
+        cauchy = np.where(np.isnan(self.values), normal, cauchy)  # A missing value favours neither.
         column = (np.logaddexp(normal, cauchy) - np.log(2) - np.log(variances) / 2).sum(axis=1, keepdims=True)
         wild = (cauchy > normal + 10).any(axis=1, keepdims=True)
         return BackgroundTable(
