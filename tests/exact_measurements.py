@@ -53,7 +53,9 @@ def _log_normal(x, covariances):
 def noisy_wishart_marginal(values, variances, kappa0, alpha0, beta0_scale, draws=20_000):
     """Given Sigma a cluster's values are jointly normal. Sigma is integrated by draws from its prior."""
     size = values.shape[1]
-    sigmas = stats.invwishart.rvs(2 * alpha0 + size - 1, 2 * beta0_scale * np.eye(size), draws, random_state=0)
+    sigmas = stats.invwishart.rvs(
+        2 * alpha0 + size - 1, 2 * beta0_scale * np.eye(size), draws, random_state=0
+    )
 
     def marginal(rows):
         x, noise = values[rows], variances[rows]
@@ -90,7 +92,9 @@ def hyperprior_grid(held, points=20):
         edges = np.linspace(*np.log(bounds), points + 1)
         axes.append([held[name]] if name in held else np.exp((edges[1:] + edges[:-1]) / 2))
     grid = dict(zip(BOUNDS, np.meshgrid(*axes, indexing="ij"), strict=True))
-    logs = (stats.norm.logpdf(np.log(grid[name] / PAPER_PRIOR[name]), 0, LOG_DEVIATIONS[name]) for name in grid)
+    logs = (
+        stats.norm.logpdf(np.log(grid[name] / PAPER_PRIOR[name]), 0, LOG_DEVIATIONS[name]) for name in grid
+    )
     return grid, sum(logs)
 
 

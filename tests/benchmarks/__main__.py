@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-HELPERS = ("__main__", "common", "peers")
+HELPERS = ("__main__", "common", "comparators", "peers")
 SECTIONS = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if path.stem not in HELPERS)
 
 if __name__ == "__main__":

@@ -103,7 +103,9 @@ def simulate(rng, covariance, learn_priors):
     return sampler.Measurements(values, np.where(np.isnan(values), np.nan, variances)), truth
 
 
-@pytest.mark.parametrize(("covariance", "learn_priors"), [("diagonal", "on"), ("full", "off"), ("full", "on")])
+@pytest.mark.parametrize(
+    ("covariance", "learn_priors"), [("diagonal", "on"), ("full", "off"), ("full", "on")]
+)
 def test_ranks_are_uniform(covariance, learn_priors, monkeypatch):
     monkeypatch.setattr(hyperprior, "LOG_DEVIATIONS", NARROW)
     rng, ranks = np.random.default_rng(0), []
