@@ -57,6 +57,7 @@ class GaussianModel(Model):
         squares = np.nan_to_num(self.values) ** 2 / variances
         # Each of an outlier's values is as likely to be ordinary, and normal, as wild, and Cauchy.
         normal, cauchy = -squares / 2, np.log(2 / np.pi) / 2 - np.log1p(squares)
+        cauchy = np.where(np.isnan(self.values), normal, cauchy)  # A missing value favours neither.
         return np.logaddexp(normal, cauchy) - np.log(2) - np.log(variances) / 2, cauchy > normal + 10
 
     def description(self) -> dict[str, Any]:
