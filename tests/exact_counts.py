@@ -133,7 +133,7 @@ class Tumour:
         likelihoods = {
             "tail": lambda i: self._in_tail(i, homes[i], tail_limits[homes[i]]),
             "germline": self._in_germline,
-            "noise": lambda i: np.prod([self.chance(i, j, 0.05, 40) for j in self.samples]),
+            "noise": lambda i: np.prod([self.chance(i, j, 0.06, 60) for j in self.samples]),
         }
         for kind in kinds:
             with np.errstate(divide="ignore"):

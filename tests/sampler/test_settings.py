@@ -45,7 +45,7 @@ def test_replace_copies_and_takes_numpy_numbers():
         ({"chains": 0}, "chains must be a whole number from 1 to"),
         ({"chains": 1.5}, "chains must be a whole number"),
         ({"kappa0": float("nan")}, "kappa0 must be a number"),
-        ({"loss": "binder"}, "one of 'credible', 'pear', 'vi'"),
+        ({"loss": "binder"}, "one of 'auto', 'credible', 'pear', 'vi'"),
         ({"ignore_uncertainty": "yes"}, "True or False"),
         ({"overdispersion": 0}, "'auto' or 'none' or a number from 1"),
         ({"chain": 2}, "There is no setting 'chain'"),

@@ -16,6 +16,7 @@ SHAPES = {
     "microdissections-large": (50_000, 15, 21),
     "three-clusters": (30, 2, 3),
     "traits": (60, 13, 5),
+    "correlated": (240, 2, 3),
 }
 
 

@@ -46,7 +46,7 @@ def account(data: Counts, selection: CountsSelection) -> list[str]:
 
 def _purity(data: Counts, selection: CountsSelection) -> list[str]:
     if selection.purity is None:
-        return []
+        return ["As set, the model does not use copy number or purity."] if data.copy_number else []
     replaced: list[str] = []
     estimated: list[str] = []
     assumed: list[str] = []

@@ -15,6 +15,7 @@ import sampler
 from sampler import InputError, simulate
 from sampler.cli.main import main
 from sampler.formats import results
+from sampler.formats.write import trees
 from sampler.formats.write.folder import write_files
 from sampler.signatures import example
 
@@ -78,7 +79,8 @@ def test_a_folder_in_use_is_refused_until_its_writer_is_killed():
             writer.kill()
     assert any(path.is_dir() for path in Path("out").iterdir())
     assert dpscope(*FIT).exit_code == 0
-    assert {path.name for path in Path("out").iterdir()} == set(results.FILE_NAMES) - {"clones.tsv"}
+    for_counts_alone = {"clones.tsv", *trees.FILE_NAMES}
+    assert {path.name for path in Path("out").iterdir()} == set(results.FILE_NAMES) - for_counts_alone
 
 
 def test_a_fit_keeps_its_folder_while_it_samples(monkeypatch):

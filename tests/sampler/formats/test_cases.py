@@ -143,8 +143,10 @@ def changed(files, variant):
 @pytest.mark.parametrize(("folder", "names"), TABLES)
 def test_a_table_means_the_same_however_it_is_saved(folder, names):
     def meaning(data):
-        """A wide table's header spells its samples, so their case is the header's."""
-        return to_record(data) | {"notes": (), "samples": list(data.samples.str.lower())}
+        """A wide table's header spells its samples and annotations, so their case is the header's."""
+        record = to_record(data)
+        annotations = [(name.lower(), values) for name, values in record["annotations"]]
+        return record | {"notes": (), "samples": list(data.samples.str.lower()), "annotations": annotations}
 
     original = meaning(case(folder, names))
     for name in VARIANTS:

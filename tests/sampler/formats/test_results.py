@@ -19,6 +19,10 @@ USUAL = {
     "fitted.tsv",
     "trace.tsv",
     "psm.tsv",
+    "tree.tsv",
+    "ancestry.tsv",
+    "proportions.tsv",
+    "tree.nwk",
     "summary.json",
     "run.dpscope",
 }

@@ -48,8 +48,8 @@ def test_two_runs_from_one_snapshot_keep_their_own_draws():
     trace, labels = chain.trace.copy(), chain.draws.labels.copy()
     second.update(alpha_shape=50)
     second.resume()
-    assert second.result().snapshot.chains[0].trace[399] != trace[399]
-    assert np.array_equal(chain.trace, trace) and np.array_equal(chain.draws.labels, labels)
+    assert second.result().snapshot.chains[0].trace["log_alpha"][399] != trace["log_alpha"][399]
+    assert chain.trace.tobytes() == trace.tobytes() and np.array_equal(chain.draws.labels, labels)
 
 
 def test_selection_reports_progress_and_ends_when_the_run_is_stopped(monkeypatch):
