@@ -3,7 +3,6 @@
 import shlex
 import time
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -168,9 +167,6 @@ def _follow(run: "Run", checkpoint_file: Path) -> None:
             snapshot, now = run.snapshot(), time.monotonic()
             bar.set_description(snapshot.status, refresh=False)
             bar.update((snapshot.selection_progress or snapshot.progress) - bar.n)
-            if snapshot.progress:
-                # The diagnostics need this slow import, so it is made while the chains run.
-                import_module("arviz_stats.base")
             if now > due:
                 checkpoint.save(run, checkpoint_file)
                 due = time.monotonic() + max(CHECKPOINT_SECONDS, WORK_TO_SAVING * (time.monotonic() - now))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sampler.posterior import mixing
 from sampler.runtime.snapshot import Snapshot
 
 QUANTITIES = {
@@ -39,17 +40,12 @@ def diagnose(snapshot: Snapshot, agreement: float = math.nan) -> Diagnostics:
 
 
 def _mixing(values: np.ndarray) -> tuple[float, float]:
-    # arviz takes a second to import, which a run can spend sampling.
-    from arviz_stats.base import array_stats
-
     # Sums over clusters differ in their last digits with the order of the clusters.
     values = np.round(values, 7)
     if values.shape[1] < MIN_DRAWS or not np.ptp(values):
         return math.nan, math.nan
     chains = values if len(values) > 1 else values[:, values.shape[1] % 2 :].reshape(2, -1)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        rhat = np.fmax(array_stats.rhat(chains, method="z_scale"), array_stats.rhat(chains, method="folded"))
-        return float(rhat), float(array_stats.ess(values, method="bulk"))
+    return mixing.rhat(chains), mixing.effective_sample_size(values)
 
 
 def _verdict(

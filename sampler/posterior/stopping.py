@@ -1,26 +1,34 @@
 """How long a run goes on. An automatic length depends on the draws alone, never on a clock."""
 
 from dataclasses import replace
+from itertools import combinations, repeat
 
 import numpy as np
 
 from sampler.mcmc.chain import Chain
-from sampler.posterior.diagnostics import MAX_RHAT, diagnose
+from sampler.posterior.diagnostics import MAX_RHAT, MIN_AGREEMENT, MIN_ESS, Diagnostics, diagnose
+from sampler.posterior.estimate import point_estimate
+from sampler.posterior.matching import ari
+from sampler.runtime.cores import in_parallel
 from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings
 
-ENOUGH_ESS = 200
-"""Twice what the verdict asks for."""
+ENOUGH_ESS = 1.25 * MIN_ESS
+"""A margin over what the verdict asks for, since stopping on an estimate favours those that are too high."""
+UNSETTLED_RHAT = 1.2
+"""A few draws often give an R-hat of 1.1 by chance. One above this means that they are still burn-in."""
 MOST_DOUBLINGS = 5
+DOUBLINGS_TO_AGREE = 3
+"""Where clusters overlap, the chains' point estimates may never agree, so that is not awaited for longer."""
+COMPARED_DRAWS = 300
 
 
 def after_checkpoint(snapshot: Snapshot) -> list[Chain]:
     """The chains, which have all reached a checkpoint, either ended or set to run to twice the length."""
     diagnostics, first = diagnose(snapshot), snapshot.chains[0]
     settled = all(map(_settled_early, snapshot.chains))
-    settled &= not any(rhat > MAX_RHAT for rhat in diagnostics.rhat.values())
-    precise = not any(ess < ENOUGH_ESS for ess in diagnostics.ess.values())
-    if (settled and precise) or first.doublings == MOST_DOUBLINGS:
+    settled &= not any(rhat > UNSETTLED_RHAT for rhat in diagnostics.rhat.values())
+    if first.doublings == MOST_DOUBLINGS or (settled and _is_precise(snapshot, diagnostics)):
         return [replace(chain, doublings=None) for chain in snapshot.chains]
     assert first.doublings is not None
     length = 2 * (first.end - first.start)
@@ -53,6 +61,17 @@ def with_length(chains: list[Chain], settings: Settings) -> list[Chain]:
     return [
         replace(c, burn_in_end=c.start + burn_in, end=c.start + length, doublings=doublings) for c in chains
     ]
+
+
+def _is_precise(snapshot: Snapshot, diagnostics: Diagnostics) -> bool:
+    if any(rhat > MAX_RHAT for rhat in diagnostics.rhat.values()):
+        return False
+    if any(ess < ENOUGH_ESS for ess in diagnostics.ess.values()):
+        return False
+    if (snapshot.chains[0].doublings or 0) >= DOUBLINGS_TO_AGREE:
+        return True
+    estimates = in_parallel(point_estimate, snapshot.kept_labels(COMPARED_DRAWS), repeat("credible"))
+    return all(ari(*pair) >= MIN_AGREEMENT for pair in combinations(estimates, 2))
 
 
 def _settled_early(chain: Chain) -> bool:

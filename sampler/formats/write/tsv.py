@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 _FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?\Z)[=+@-]")
+_NEEDS_CARE = re.compile(r'["\t\r\n]|\0\s*[=+@-]')
 
 
 def to_tsv(frame: pd.DataFrame) -> str:
@@ -15,9 +16,16 @@ def to_tsv(frame: pd.DataFrame) -> str:
     for j, (_, column) in enumerate(frame.items()):
         # Distinct values are few, and spelling each once is what makes a similarity matrix quick to write.
         codes, distinct = pd.factorize(column)
-        entries[:, j] = np.array([*map(_spell, distinct.tolist()), ""], dtype=object)[codes]
+        entries[:, j] = np.array([*_spell_all(distinct.tolist()), ""], dtype=object)[codes]
     rows = [list(map(_spell, frame.columns)), *entries.tolist()]
     return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def _spell_all(values: list[Any]) -> list[str]:
+    """Ids are many and seldom need care, so they are searched together first."""
+    if set(map(type, values)) <= {str, int} and not _NEEDS_CARE.search("\0" + "\0".join(map(str, values))):
+        return list(map(str, values))
+    return list(map(_spell, values))
 
 
 def _spell(value: Any) -> str:

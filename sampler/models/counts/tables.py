@@ -48,7 +48,12 @@ class Grid(NamedTuple):
     @classmethod
     def of(cls, size: int, prior: PositionPrior) -> "Grid":
         """Evenly spaced in arcsin(sqrt(p)), where reads are equally precise."""
-        marks = np.sin(np.linspace(0, np.pi / 2, 2 * (size - 2 if prior.absent else size) + 1)) ** 2
+        angles = np.linspace(0, np.pi / 2, 2 * (size - 2 if prior.absent else size) + 1)
+        if prior.absent:  # The genotypes' weights jump at CLONAL, so the nearest edge is moved onto it.
+            jump = math.asin(math.sqrt(CLONAL))
+            nearest = angles[2 * abs(angles[::2] - jump).argmin()]
+            angles = np.interp(angles, [0, nearest, np.pi / 2], [0, jump, np.pi / 2])
+        marks = np.sin(angles) ** 2
         points, edges = marks[1::2].copy(), marks[::2].copy()
         masses = np.diff(edges**prior.shape)
         if prior.absent:

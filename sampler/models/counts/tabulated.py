@@ -31,6 +31,11 @@ from sampler.numerics.lanes import (
 )
 from sampler.numerics.special import exp
 
+KEPT_COLUMNS = 64
+"""Reading a column of the table misses the processor's cache at every row, so recent ones are kept."""
+BELOW_ROUNDING = 40.0
+"""A weight that is this far below the largest, in the log, cannot change their sum in double precision."""
+
 
 class _Arrays(NamedTuple):
     """A row of statistics is G sums for each sample in turn."""
@@ -42,7 +47,8 @@ class _Arrays(NamedTuple):
     stats: np.ndarray
     positions: np.ndarray
     points: np.ndarray  # sample x cluster: the points of the grid at which `scores` were copied
-    moved: np.ndarray  # scratch, C
+    columns: np.ndarray  # KEPT_COLUMNS x row: point g of the table is in place g % KEPT_COLUMNS
+    column_points: np.ndarray  # sample x KEPT_COLUMNS: the point that each place holds
     scores: np.ndarray  # eight clusters x row x cluster: the table at the clusters' positions
     estimates: np.ndarray  # side x sample: points on the grid
     weights: np.ndarray  # scratch, G
@@ -68,7 +74,8 @@ class Tabulated(_Arrays, FullyConjugate):
             stats=aligned(slots + SPARE_ROWS, samples * size),
             positions=aligned(slots, 1, samples),
             points=np.full((samples, slots), size, np.uint32),
-            moved=np.zeros(slots, np.uint32),
+            columns=np.empty((KEPT_COLUMNS, len(tables.table)), np.float32),
+            column_points=np.full((samples, KEPT_COLUMNS), size, np.uint32),
             scores=np.zeros((padded(slots) // WIDTH, len(tables.table), WIDTH), np.float32),
             estimates=np.zeros((2, samples), np.uint32),
             weights=aligned(size),
@@ -203,7 +210,8 @@ def _pick_by_logs(logs: np.ndarray, size: int, rng: Generator) -> int:
     for index in range(1, size):
         peak = max(peak, logs[index])
     for index in range(size):
-        mass += math.exp(logs[index] - peak)
+        if logs[index] > peak - BELOW_ROUNDING:
+            mass += math.exp(logs[index] - peak) if logs[index] < peak else 1.0
         logs[index] = mass
     u, index = mass * rng.random(), 0
     while index + 1 < size and u >= logs[index]:
@@ -244,25 +252,25 @@ def _draw(model: Tabulated, cluster: int, rng: Generator) -> None:
 
 @kernel
 def _look_up(model: Tabulated, first: int, end: int) -> None:
-    """Copy these clusters' columns out of the table, in one orderly pass, for `score` to read as lanes.
+    """Copy these clusters' columns out of the table, for `score` to read as lanes.
 
     A large cluster seldom leaves its point of the grid, and then its column is still there.
     """
     tables = model.tables
     for j in range(model.rows.shape[1]):
-        count = 0
+        start, stop = tables.sample_starts[j], tables.sample_starts[j + 1]
         for cluster in range(first, end):
-            point = _point(tables.grid, model.positions[cluster, 0, j])
-            if point != model.points[j, cluster]:
-                model.points[j, cluster], model.moved[count] = point, cluster
-                count += 1
-        if not count:
-            continue
-        for row in range(tables.sample_starts[j], tables.sample_starts[j + 1]):
-            for index in range(count):
-                k = unsigned(model.moved[index])
-                value = tables.table[unsigned(row), model.points[j, k]]
-                model.scores[k >> unsigned(3), unsigned(row), k & unsigned(7)] = value
+            point = unsigned(_point(tables.grid, model.positions[cluster, 0, j]))
+            if point == model.points[j, cluster]:
+                continue
+            model.points[j, cluster], place = point, point % unsigned(KEPT_COLUMNS)
+            if point != model.column_points[j, place]:
+                model.column_points[j, place] = point
+                for row in range(start, stop):
+                    model.columns[place, unsigned(row)] = tables.table[unsigned(row), point]
+            block, lane = unsigned(cluster // WIDTH), unsigned(cluster % WIDTH)
+            for row in range(start, stop):
+                model.scores[block, unsigned(row), lane] = model.columns[place, unsigned(row)]
 
 
 @inline
