@@ -93,12 +93,11 @@ TREE_COMMANDS = {
 
 
 def clone_trees(tool, ssm, params):
-    """The trees that Orchard or Pairtree finds, their probabilities, and the wall seconds beyond its
-    start-up."""
+    """The trees that Orchard or Pairtree finds, their probabilities, and its CPU seconds after start-up."""
     if not shutil.which(tool):
         return None
     with tempfile.TemporaryDirectory() as folder:
         paths = {"ssm": ssm, "params": params, "out": Path(folder) / "trees.npz"}
-        seconds = process(tool, *(word.format(**paths) for word in TREE_COMMANDS[tool].split()))[0]
+        seconds = process(tool, *(word.format(**paths) for word in TREE_COMMANDS[tool].split()))[1]
         with np.load(paths["out"]) as found:
-            return found["struct"].astype(int), found["prob"], seconds - process(tool, "--help")[0]
+            return found["struct"].astype(int), found["prob"], seconds - process(tool, "--help")[1]

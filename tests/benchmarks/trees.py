@@ -56,7 +56,7 @@ def main():
     if not available("trees"):
         return
     compare(DATA / "trees" / "K10_S3.ssm")
-    heading("Simulation", "Error", "CPU s", "Orchard's error", "Wall s", "Pairtree's error", "Wall s")
+    heading("Simulation", "Error", "CPU s", "Orchard's error", "CPU s", "Pairtree's error", "CPU s")
     for ssm in sorted((DATA / "trees").glob("*.ssm")):
         row(ssm.stem, *compare(ssm))
     if others := sorted(Path(os.environ.get("TREE_SIMULATIONS", DATA)).glob("*.ssm")):
