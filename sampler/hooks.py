@@ -46,6 +46,11 @@ def add_to_cache_key(function: Callable[..., Any], text: str) -> None:
     function.__qualname__ += f"_{text}"
 
 
+def awaits_caching(compiled: Any) -> bool:
+    """Whether a function has a cache on disk, with nothing in it for the present source."""
+    return bool(compiled.stats.cache_path) and not compiled._cache._cache_file._load_index()
+
+
 def before_joining_threads(callback: Callable[[], None]) -> None:
     """Call this when Python exits. Functions given to `atexit` run only after executors' queues are empty."""
     threading._register_atexit(callback)  # type: ignore[attr-defined]

@@ -56,8 +56,10 @@ def fit(
     **options: Any,
 ) -> None:
     """Cluster your files, or continue a saved run, and write the results to a folder."""
+    from sampler.data import Counts
     from sampler.formats import reading, results
     from sampler.formats.write import associations, exports, folder
+    from sampler.tree.compiling import compile_in_background
 
     run = _paused_run(files, example, take_input_options(options), options)
     if restart:
@@ -122,6 +124,8 @@ def fit(
         click.echo(f"\nStopped at {run.snapshot().progress:.0%}, {outcome}", err=True)
         return saved
 
+    if isinstance(data, Counts):
+        compile_in_background()
     try:
         run.resume()
         _follow(run, checkpoint_file)

@@ -35,5 +35,7 @@ def serve(files: tuple[str, ...], port: int, no_browser: bool, **options: Any) -
             source = Source(data, "From the command line", files=files, choices=reading)
 
     from dashboard.app import server
+    from sampler.tree.compiling import compile_in_background
 
+    compile_in_background()
     server.serve(source, settings, port, not no_browser)

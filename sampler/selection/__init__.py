@@ -6,6 +6,8 @@
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from sampler.data import Counts, Data
 from sampler.errors import InputError
 from sampler.models.backgrounds import OF_COUNTS
@@ -55,9 +57,15 @@ def select(data: Data, asked: Settings) -> Model:
 
 
 def select_for_given_clusters(data: Counts, asked: Settings) -> Model:
-    """Given clusters say which mutations are in no clone, and their own scatter shows any overdispersion."""
+    """Given clusters say which mutations are in no clone, and their own scatter shows any overdispersion.
+
+    A purity is never lowered. That would take a small trunk for germline variants, and here it is a clone.
+    """
     off = {kind.setting: "off" for kind in OF_COUNTS}
-    return select(data, asked.replace(**off, overdispersion="none"))
+    model = select(data, asked.replace(**off, overdispersion="none"))
+    if not isinstance(model, CountsModel) or model.selection.purity is None:
+        return model
+    return model.with_selection(purity=tuple(np.fmax(model.selection.purity, data.purity).tolist()))
 
 
 def _check_thinning(data: Data, settings: Settings) -> None:

@@ -8,7 +8,16 @@ from numpy.random import Generator
 
 from sampler.mcmc.moves.allocation import pick
 from sampler.numerics.compiled import entry, inline, kernel
-from sampler.tree.evidence import OFF, Messages, count_children, gain_of_joining, log_posterior, set_levels
+from sampler.tree.evidence import (
+    OFF,
+    Messages,
+    count_children,
+    count_off,
+    gain_of_joining,
+    log_normaliser,
+    log_posterior,
+    set_levels,
+)
 from sampler.tree.fractions import Fractions
 
 FIRST_HEAT = 30.0
@@ -83,7 +92,10 @@ def _regraft(
     children = proposals.trial
     leaves = count_children(parents, children)
     # Only a clone without children can be on no tree. The clone's own place in `weights` stands for that.
-    staying_off = -np.inf if children[clone] else -messages.off_costs[clone]
+    staying_off, off = -np.inf, count_off(parents)
+    if not children[clone]:
+        staying_off = log_normaliser(messages, off) - log_normaliser(messages, off - 1)
+        staying_off -= messages.off_costs[clone]
     present = staying_off if old == OFF else gain_of_joining(messages, clone, old, -np.inf, proposals.changes)
     least, best = present - NEGLIGIBLE - messages.observed.shape[1], -np.inf
     for node in range(root + 1):

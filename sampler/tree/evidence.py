@@ -122,8 +122,7 @@ def log_posterior(messages: Messages, parents: np.ndarray) -> float:
             if parents[node] != OFF:
                 stale[parents[node]] = True
 
-    a = messages.sparsities[messages.levels[0]]
-    total = messages.log_shape_prior[leaves] + samples * (math.lgamma(nodes * a) - nodes * math.lgamma(a))
+    total = messages.log_shape_prior[leaves] + log_normaliser(messages, count_off(parents))
     for node in messages.order:
         if stale[node]:
             _renew(messages, node)
@@ -136,6 +135,22 @@ def log_posterior(messages: Messages, parents: np.ndarray) -> float:
                 messages.children_means[parent, sample] += messages.own_means[node, sample]
                 messages.children_variances[parent, sample] += messages.own_variances[node, sample]
     return total
+
+
+@kernel
+def log_normaliser(messages: Messages, off: int) -> float:
+    """Of the shares' prior, over all the samples. Each of the `off` clones has a Beta(a, 1) fraction."""
+    (nodes, samples), a = messages.observed.shape, messages.sparsities[messages.levels[0]]
+    on = nodes - off
+    return samples * (math.lgamma(on * a) - on * math.lgamma(a) + off * math.log(a))
+
+
+@inline
+def count_off(parents: np.ndarray) -> int:
+    off = 0
+    for clone in range(len(parents) - 1):
+        off += parents[clone] == OFF
+    return off
 
 
 @inline

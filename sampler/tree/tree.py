@@ -47,6 +47,8 @@ class Tree:
         seed: int = 1,
         draws: int | None = None,
     ) -> None:
+        # Arrays in another order would be compiled for a second time.
+        fractions = Fractions(*map(np.ascontiguousarray, fractions))
         self.observed, self.sizes, self.samples, self._seed = fractions, fractions.sizes, list(samples), seed
         clones = len(self.sizes)
         self._off_costs = (OFF_COST + 2 * np.log(self.sizes)) / (1 + np.array(suspect or [False] * clones))

@@ -33,7 +33,10 @@ def test_the_cache_file_takes_its_name_from_the_key(tmp_path, monkeypatch):
 
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
     hooks.add_to_cache_key(tripled, "marker")
-    assert entry(tripled)(2) == 6 and list(tmp_path.rglob("*marker*.nbi"))
+    compiled = entry(tripled)
+    assert hooks.awaits_caching(compiled)
+    assert compiled(2) == 6 and list(tmp_path.rglob("*marker*.nbi"))
+    assert not hooks.awaits_caching(compiled)
 
 
 def test_a_callback_runs_before_python_waits_for_threads():

@@ -7,6 +7,7 @@ import pytest
 from scipy.integrate import quad
 from scipy.special import gammaln, logsumexp
 
+from sampler.tree.evidence import OFF, Messages, evaluate
 from sampler.tree.fractions import Fractions
 from sampler.tree.prior import (
     SPARSITIES,
@@ -114,3 +115,11 @@ def test_edges_are_calibrated_on_trees_from_the_prior():
         inside = (low <= chances) & (chances < high)
         mean = chances[inside].mean()
         assert abs(right[inside].mean() - mean) < 3 * np.sqrt(mean * (1 - mean) / inside.sum())
+
+
+def test_clones_gain_nothing_from_being_on_no_tree():
+    """With a sparsity of 1 their fractions are uniform, so any that are well inside (0, 1) have density 1."""
+    means = np.random.default_rng(0).uniform(0.3, 0.7, (30, 10))
+    messages = Messages.of(Fractions(means, np.full_like(means, 1e-4), np.ones(30)), np.zeros(30))
+    found = evaluate(messages, np.full(31, OFF), len(SPARSITIES) - 1, 0)
+    assert found == pytest.approx(log_shape_prior(30)[30], abs=0.01)
