@@ -12,6 +12,7 @@ import sampler
 from dashboard.app.background import Background, DrawsKey
 from sampler.data import Data
 from sampler.errors import InputError
+from sampler.formats.assemble.cohort import patient_of
 from sampler.formats.saved import from_file
 from sampler.formats.text.choices import Ambiguous
 from sampler.formats.text.source import File, name_of
@@ -42,6 +43,10 @@ class Source:
     files: Sequence[str] = ()
     choices: dict[str, Any] = field(default_factory=dict)  # the keywords that `files` were read with
     saved: Snapshot | None = None  # a run to go on from
+
+    @property
+    def patient(self) -> str | None:
+        return patient_of(self.data)
 
     @classmethod
     def simulate(cls, example: str, **options: Any) -> "Source":

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sampler.data import Data
 from sampler.errors import InputError
 from sampler.formats.assemble import size
 from sampler.formats.layouts.records import Records
@@ -16,6 +17,8 @@ PREFIX = re.compile(r"TCGA-\w+-\w+|[^\W\d_]*[-_]?\d+|[^\W_]+|.*", re.DOTALL)
 """The part of a sample's name that may be its patient's: V402 of V402_P_1, PD45567 of PD45567b."""
 RARELY = 0.05
 """Samples with a smaller share of their mutations in common are not taken for one person's."""
+PATIENT = "Patient: "
+"""How the note that names the patient begins."""
 
 
 def with_patients(records: Records) -> Records:
@@ -64,7 +67,12 @@ def of_samples(records: Records, choices: Choices) -> tuple[Records, list[str]]:
         raise Ambiguous(problem, "patient", patients)
     if not chosen and choices.patient is None:
         _refuse_unrelated_samples(records)
-    return (records.noting(f"Patient: {patients[0]}.") if len(patients) == 1 else records), samples
+    return (records.noting(f"{PATIENT}{patients[0]}.") if len(patients) == 1 else records), samples
+
+
+def patient_of(data: Data) -> str | None:
+    """Whose data they are, if the files said. The notes have it, so a saved run has it too."""
+    return next((note[len(PATIENT) : -1] for note in data.notes if note.startswith(PATIENT)), None)
 
 
 def _refuse_misspelt(records: Records) -> None:
