@@ -72,7 +72,11 @@ class Guide(pn.viewable.Viewer):
         self._session.select(None)
 
     def _leave_if_data_replaced(self, _: object) -> None:
-        if self.lesson and self._session.run is not self._run:
+        """A lesson in editing holds for any points of its example, so it outlasts Undo all."""
+        lesson, session = self.lesson, self._session
+        if lesson is None or session.run is self._run:
+            return
+        if not (lesson.editing and session.source.example == lesson.example):
             self.leave()
 
     def _show_step(self) -> None:
@@ -92,7 +96,7 @@ class Guide(pn.viewable.Viewer):
         session.command("pause")
         snapshot = session.run.snapshot()
         chain = snapshot.chains[0]
-        if chain.iteration == chain.end:
+        if chain.finished:
             self._say(self.lesson.title, "The run has finished. Press Restart to go on.", "Next move")
             return
         # Run, Step, Restart or a setting may have overtaken the iteration that was being shown.

@@ -88,11 +88,18 @@ class Tools(pn.viewable.Viewer):
         error.param.watch(lambda event: editor.set_error(event.new), "value")
         editor.param.watch(lambda _: error.param.update(value=editor.error), "error")
 
-        async def undo(_: object) -> None:
-            await session.load(partial(Source.simulate, session.source.example, **session.source.options))
-
         return [
             switch,
             error,
-            pmui.Button(label="Undo all", variant="text", on_click=undo, visible=active, **SMALL),
+            pmui.Button(label="Undo all", variant="text", on_click=self.undo_edits, visible=active, **SMALL),
         ]
+
+    async def undo_edits(self, _: object = None) -> None:
+        """Simulate the example again. The labels on show stay, and so does a pause."""
+        session = self._session
+        edited, groups, own_groups = session.source, session.groups, self._own_groups
+        simulate = partial(Source.simulate, edited.example, **edited.options)
+        if await session.load(simulate, paused=session.status == "paused") and groups is not None:
+            source = session.source
+            session.groups = source.truth if groups is edited.truth else groups.reindex(source.data.ids)
+            self._own_groups = own_groups

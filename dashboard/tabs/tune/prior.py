@@ -124,10 +124,8 @@ class PriorView(View):
         self._card.explain(caption)
         self._width_row.visible = isinstance(model, GaussianModel)
         if isinstance(model, GaussianModel):
+            # The width in force is only said. In the box it would overwrite what the user has typed.
             width = f"{float(f'{prior.cluster_width(model, plane.across):.2g}'):g}"
-            # A learnt width keeps changing, and would overwrite what is being typed.
-            if not (learnt and self._width.value):
-                self._width.param.update(value=width, value_input=width)
             self._typical.say(
                 "A typical cluster has a standard deviation of <b>{}</b> along {}. "
                 "β₀ and α₀ set the widths, and κ₀ how far apart the centres lie.",
