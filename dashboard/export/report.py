@@ -21,6 +21,7 @@ from dashboard.plots.style import BACKGROUND_COLOURS, PALETTE
 from sampler.formats.findings import best_tree, drivers_by_cluster, findings
 from sampler.formats.reading import describe
 from sampler.formats.text.choices import counted, listed
+from sampler.posterior.diagnostics import spell_rhat
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
 from sampler.tuning import values
@@ -55,7 +56,8 @@ def report(result: Result) -> str:
     # Bokeh's own template would add links to the scripts of every Panel model that has been imported.
     bokeh = Resources("inline", components=["bokeh"]).js_raw
     summary, diagnostics, account = result.summary(), result.diagnostics, _account(result)
-    convergence = pd.DataFrame({"R-hat": diagnostics.rhat, "ESS": diagnostics.ess}).reset_index(names="of")
+    rhat = pd.Series(diagnostics.rhat).map(spell_rhat, na_action="ignore")
+    convergence = pd.DataFrame({"R-hat": rhat, "ESS": diagnostics.ess}).reset_index(names="of")
     return (
         (ASSETS / "report.html")
         .read_text(encoding="utf-8")

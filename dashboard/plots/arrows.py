@@ -9,12 +9,17 @@ from dashboard.plots.labels import LabelStyles
 from dashboard.plots.plane import Plane
 from sampler.posterior.projection import ellipses
 
+HEAD_PIXELS = 7
+SHORTEST = 1e-4
+"""An arrow under this share of the data's extent is only rounding, and has no direction for a head."""
+
 
 class Arrows:
     def __init__(self) -> None:
         self.figure = plot = style.canvas("arrows")
         self._items = items = style.source(
-            "x", "y", "latent_x", "latent_y", "left", "right", "bottom", "top", "shade", "name", "marker"
+            *("x", "y", "latent_x", "latent_y", "head"),
+            *("left", "right", "bottom", "top", "shade", "name", "marker"),
         )
         self._outlines = style.source("xs", "ys", "shade")
 
@@ -22,7 +27,7 @@ class Arrows:
         plot.patches(source=self._outlines, color=colour, fill_alpha=0.08, line_alpha=0.8, line_dash=[4, 3])
         plot.segment("left", "y", "right", "y", source=items, color=style.INK, alpha=0.4)
         plot.segment("x", "bottom", "x", "top", source=items, color=style.INK, alpha=0.4)
-        head = VeeHead(size=7, fill_color=colour, line_color=None)
+        head = VeeHead(size="head", fill_color=colour, line_color=None)
         arrows = Arrow(source=items, x_start="latent_x", y_start="latent_y", x_end="x", y_end="y", end=head)
         arrows.update(line_color=colour, line_alpha=0.8)
         plot.add_layout(arrows)
@@ -52,12 +57,16 @@ class Arrows:
     def draw_items(self, subset: np.ndarray, latents: np.ndarray, shades: np.ndarray) -> None:
         plane = self._plane
         x, y, x_error, y_error = (a[subset] for a in (plane.x, plane.y, plane.x_error, plane.y_error))
+        latent_x = plane.across.coordinates(latents)
+        latent_y = plane.up.coordinates(latents) if plane.up else y
+        lengths = np.hypot((x - latent_x) / np.ptp(plane.x_extent), (y - latent_y) / np.ptp(plane.y_extent))
         style.send(
             self._items,
             x=x,
             y=y,
-            latent_x=plane.across.coordinates(latents),
-            latent_y=plane.up.coordinates(latents) if plane.up else y,
+            latent_x=latent_x,
+            latent_y=latent_y,
+            head=np.where(lengths > SHORTEST, HEAD_PIXELS, 0).astype(np.uint8),
             left=x - x_error,
             right=x + x_error,
             bottom=y - y_error,

@@ -10,6 +10,7 @@ from bokeh.models.annotations.geometry import BoxAnnotation
 from bokeh.models.annotations.labels import Title
 
 from dashboard.plots import style
+from sampler.posterior.diagnostics import spell_rhat
 
 MOST_POINTS = 400
 CHAIN_COLOURS = (style.ACCENT, "#c79a5b", "#6fae9b", "#b087b8")
@@ -83,7 +84,8 @@ class Trace:
         style.send(self._prior, y=points, x=_to_peak(mass))
 
     def draw_diagnostics(self, rhat: float, ess: float) -> None:
-        self._note.text = f"R-hat {rhat:.3f}   ESS {ess:,.0f}" if np.isfinite([rhat, ess]).all() else " "
+        known = not np.isnan([rhat, ess]).any()
+        self._note.text = f"R-hat {spell_rhat(rhat)}   ESS {ess:,.0f}" if known else " "
 
 
 def thinned(iterations: np.ndarray, start: int) -> np.ndarray:

@@ -17,6 +17,8 @@ MAX_RHAT = 1.05
 MIN_ESS = 100
 MIN_AGREEMENT = 0.95
 MIN_DRAWS = 8
+HUGE_RHAT = 10
+"""Chains that each rest at a value of their own have an infinite R-hat, or a huge one after rounding."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ def diagnose(snapshot: Snapshot, agreement: float = math.nan) -> Diagnostics:
         rhat[name], ess[name] = _mixing(trace["log_alpha" if name == "alpha" else name])
     p_one = float((trace["clusters"] == 1).mean()) if trace.size else math.nan
     return Diagnostics(rhat, ess, agreement, p_one, *_verdict(snapshot, trace, rhat, ess, agreement))
+
+
+def spell_rhat(rhat: float) -> str:
+    return f"over {HUGE_RHAT}" if rhat > HUGE_RHAT else f"{rhat:.3f}"
 
 
 def _mixing(values: np.ndarray) -> tuple[float, float]:
@@ -74,7 +80,8 @@ def _verdict(
         )
     for name, words in QUANTITIES.items():
         if rhat[name] > MAX_RHAT:
-            return "not converged", f"R-hat of {words} is {rhat[name]:.3f}, above {MAX_RHAT}. {longer}"
+            found = spell_rhat(rhat[name])
+            return "not converged", f"R-hat of {words} is {found}, and should be under {MAX_RHAT}. {longer}"
         if ess[name] < MIN_ESS:
             return "not converged", f"ESS of {words} is {ess[name]:.0f}, below {MIN_ESS}. {longer}"
     compared = "The chains agree and" if agreement >= MIN_AGREEMENT else "The chains"

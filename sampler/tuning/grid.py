@@ -18,6 +18,8 @@ from sampler.tuning.comparison import Outcome
 from sampler.tuning.values import has_effect, spell
 
 FILE_NAMES = ("sweep.tsv", "sensitive.tsv")
+UNFITTED = {None: "waiting", Failure("Cancelled."): "cancelled"}
+"""The verdicts of combinations that have no result, and yet have not failed."""
 
 
 class Sweep:
@@ -71,7 +73,7 @@ class Sweep:
 
         def figures(outcome: Outcome | Failure | None) -> tuple[int | None, float, str]:
             if not isinstance(outcome, Outcome):
-                return None, np.nan, "failed" if outcome else "waiting"
+                return None, np.nan, UNFITTED.get(outcome, "failed")
             index = ari(against.labels, outcome.labels) if isinstance(against, Outcome) else np.nan
             return outcome.clusters, index, outcome.verdict
 

@@ -31,8 +31,9 @@ def describe(settings: dict[str, Any]) -> str:
 
 
 def in_force(model: Model) -> dict[str, Any]:
-    """The settings to show: each has its value, or the word "learnt". They are not for starting a run."""
-    return model.settings.as_dict() | dict.fromkeys(model.learnt, "learnt")
+    """The settings to show: each has its value, or "learnt" or "auto". They are not for starting a run."""
+    length = {"iterations": "auto"} if model.settings.automatic_length else {}
+    return model.settings.as_dict() | dict.fromkeys(model.learnt, "learnt") | length
 
 
 def has_effect(name: str, settings: Settings) -> bool:

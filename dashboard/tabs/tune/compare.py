@@ -28,11 +28,12 @@ td, th { padding: 4px 6px; border-bottom: 1px solid #7f8b9938; text-align: left;
 
 
 class ComparisonViews(NamedTuple):
-    """Two results, their comparison and its plots."""
+    """Two results, their comparison, and its table and plots."""
 
     pinned: Outcome
     current: Outcome
     comparison: Comparison
+    moved: pd.DataFrame
     posteriors: Any
     flows: Any
 
@@ -73,7 +74,7 @@ class CompareView(View):
             Card(
                 "Items that moved",
                 self._moved,
-                caption="Of two clusters that merge, the smaller moves.",
+                caption="Of two clusters that merge, the smaller moves. “Was” gives a pinned number.",
                 share=1.1,
             ),
             sizing_mode="stretch_both",
@@ -135,7 +136,7 @@ class CompareView(View):
 
     def _show(self, views: ComparisonViews) -> None:
         self._shown = views
-        pinned, now, comparison, posteriors, flows = views
+        pinned, now, comparison, moved, posteriors, flows = views
         rows: list[tuple] = [
             (label(name), *map(spell, values)) for name, *values in comparison.settings.itertuples()
         ]
@@ -144,7 +145,7 @@ class CompareView(View):
         self._settings.object = f"<table><tr><th></th><th>Pinned</th><th>Now</th></tr>{body}</table>"
         for place, plot in ((self._posteriors, posteriors), (self._flows, flows)):
             place[:] = [pn.pane.HoloViews(plot, linked_axes=False, sizing_mode="stretch_both", margin=0)]
-        self._moved.fill(comparison.moved)
+        self._moved.fill(moved)
 
     def _pin(self, _: object) -> None:
         """Pin the run's result. If it is still sampling, its settings are fitted in a separate run."""
@@ -170,4 +171,14 @@ def _compared(pinned: Outcome, current: Outcome, ids: pd.Index) -> ComparisonVie
 
     comparison = Comparison.of(pinned, current, ids)
     plots = compare_plots.posteriors(comparison), compare_plots.flows(comparison)
-    return ComparisonViews(pinned, current, comparison, *plots)
+    moved = comparison.moved
+    were = current.in_terms_of(pinned)[ids.get_indexer(moved["id"])]
+    moved["second"] = list(map(_destination, moved["second"], were))
+    return ComparisonViews(pinned, current, comparison, moved, *plots)
+
+
+def _destination(number: int, pinned_number: int) -> str:
+    """Each result numbers its clusters by size, so an item can move to a cluster with its old number."""
+    if number == pinned_number:
+        return str(number)
+    return f"{number} (new)" if pinned_number < 0 else f"{number} (was {pinned_number})"

@@ -39,9 +39,14 @@ STEPS = (
 
 
 def shortened(snapshot: Snapshot) -> Settings:
-    """The settings that the user asked for, with a fifth of the iterations."""
-    full = snapshot.settings.iterations
-    return snapshot.asked.replace(iterations=max(full // 5, min(full, FEWEST_ITERATIONS)), thin=None)
+    """The settings that the user asked for, with a fifth of the iterations.
+
+    An automatic length grows as the run goes on, so the fits take that of its first checkpoint instead.
+    """
+    asked, full = snapshot.asked, snapshot.settings.iterations
+    if asked.automatic_length:
+        return asked.replace(iterations=asked.resolved(snapshot.data).iterations)
+    return asked.replace(iterations=max(full // 5, min(full, FEWEST_ITERATIONS)), thin=None)
 
 
 class SweepTables(NamedTuple):
@@ -136,13 +141,17 @@ class SensitivityView(View):
         if waiting:
             self._summary.say("Fitted {} of {}…", len(table) - waiting, counted(len(table), "combination"))
             return
-        low, high = min(fitted, default=0), max(fitted, default=0)
         differing = {
             name: value for name, value in self._differences({}, snapshot).items() if name not in sweep.vary
         }
         notes = []
-        if len(fitted) < len(table):
-            notes.append(f"{counted(len(table) - len(fitted), 'combination')} not fitted: {max(reasons)}")
+        if failed := (table["verdict"] == "failed").to_numpy().nonzero()[0].tolist():
+            notes.append(f"{counted(len(failed), 'combination')} failed: {reasons[failed[0]]}")
+        if cancelled := int((table["verdict"] == "cancelled").sum()):
+            notes.append(f"{counted(cancelled, 'combination')} cancelled.")
+        if not fitted:
+            self._summary.say("Nothing was fitted. {}", " ".join(notes))
+            return
         if differing:
             notes.append(f"The map was made with {in_words(differing)}.")
         if reference is None or reference.settings != in_force(snapshot.model):
@@ -150,7 +159,7 @@ class SensitivityView(View):
         self._summary.say(
             "Over {}: <b>{}</b>, and <b>{}</b> of {} change cluster somewhere. {}",
             counted(len(fitted), "combination"),
-            cluster_range(low, high),
+            cluster_range(min(fitted), max(fitted)),
             f"{len(items):,}",
             counted(len(sweep.data.ids), "item"),
             " ".join(notes),
@@ -168,7 +177,7 @@ class SensitivityView(View):
         self._run_flat_out()
         self._card.explain(
             "Clusters found, with ? if not converged. Click a tile to load it. "
-            f"Each runs {settings.iterations:,} iterations: a fifth of yours, at least {FEWEST_ITERATIONS}."
+            f"Each runs {settings.iterations:,} iterations."
         )
 
     def _cancel_fits(self, _: object = None) -> None:
