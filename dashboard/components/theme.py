@@ -1,7 +1,7 @@
 """The look of the page: its files, its Material theme, and its pieces of static text."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,10 @@ SURFACE = {
     "border-radius": "10px",
     "background": "var(--panel-surface-color)",
 }
+WRAPS = {"flex-wrap": "wrap"}
+"""A row with this style goes on in a second line where the window is narrow."""
+WRAPPED = {"type": "textarea"}
+"""A table's formatter for plain text, which goes on in a second line instead of being cut."""
 SAVE = (
     '<button class="save" data-saves="{}" data-keyed="{}" title="Save as an image">'
     '<svg viewBox="0 0 16 16"><path d="M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10"/></svg></button>'
@@ -64,6 +68,12 @@ def read_only_table(*value: Any, css: Sequence[str] = (), **options: Any) -> pn.
         sizing_mode="stretch_both",
         **options,
     )
+
+
+def width_for(entries: Iterable[object], least: int, most: int) -> int:
+    """The pixels that a table's column needs for its longest entry, within these limits."""
+    letters = max((len(str(entry)) for entry in entries), default=0)
+    return min(max(8 * letters + 14, least), most)
 
 
 def table_stylesheets() -> pn.widgets.Tabulator:

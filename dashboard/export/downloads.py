@@ -1,16 +1,16 @@
 """Buttons that download a result's files, and scripts that repeat its run."""
 
-import asyncio
-import io
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
+import numpy as np
 import panel as pn
-import panel_material_ui as pmui
 
-from dashboard.app.session import Source
-from dashboard.components.theme import markup, text
+from dashboard.app.session import Session, Source
+from dashboard.components.theme import WRAPS, markup, text
 from dashboard.export import scripts
+from dashboard.export.buttons import download_button
 from sampler.formats import results, saved
 from sampler.formats.write import exports, rounding
 from sampler.formats.write.tsv import to_tsv
@@ -24,53 +24,61 @@ SCRIPT = (
 )
 
 
-def _report(result: Result) -> str:
+class Offer(NamedTuple):
+    """A result, with the ids that colour its clusters on the page."""
+
+    result: Result
+    ids: np.ndarray
+
+
+def _report(offer: Offer) -> str:
     from dashboard.export.report import report  # Importing HoloViews would delay every first paint.
 
-    return report(result)
+    return report(offer.result, offer.ids)
 
 
-def _figures(result: Result) -> bytes:
+def _figures(offer: Offer) -> bytes:
     from dashboard.figures.files import figure_files  # So would importing Matplotlib.
     from dashboard.figures.subject import Subject
 
-    return results.zip_of(figure_files(Subject.of(result)))
+    return results.zip_of(figure_files(Subject.of(offer.result, offer.ids)))
 
 
-def _everything(result: Result) -> bytes:
-    return results.zip_of(
-        results.files(result, exports.possible(result.data), {results.REPORT: _report(result)})
-    )
+def _everything(offer: Offer) -> bytes:
+    possible = exports.possible(offer.result.data)
+    return results.zip_of(results.files(offer.result, possible, {results.REPORT: _report(offer)}))
 
 
-DOWNLOADS: dict[str, tuple[str, Callable[[Result], str | bytes]]] = {
-    "Assignments": ("assignments.tsv", lambda result: to_tsv(rounding.assignments(result))),
-    "Clusters": ("clusters.tsv", lambda result: to_tsv(rounding.clusters(result))),
+DOWNLOADS: dict[str, tuple[str, Callable[[Offer], str | bytes]]] = {
+    "Assignments": ("assignments.tsv", lambda offer: to_tsv(rounding.assignments(offer.result))),
+    "Clusters": ("clusters.tsv", lambda offer: to_tsv(rounding.clusters(offer.result))),
     "Report": (results.REPORT, _report),
     "Figures": ("dpscope-figures.zip", _figures),
-    "Saved run": (results.SAVED_RUN, lambda result: saved.to_bytes(result.snapshot)),
+    "Saved run": (results.SAVED_RUN, lambda offer: saved.to_bytes(offer.result.snapshot)),
     "Everything": ("dpscope-results.zip", _everything),
 }
 
 
 class Downloads(pn.viewable.Viewer):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._result: Result | None = None
+        self._session = session
+        self._offer: Offer | None = None
         self._scripted: tuple = ()  # the source and settings that the scripts were written for
         self._buttons = [
-            download_button(label, name, partial(self._written, write))
+            download_button(session, label, name, partial(self._written, write))
             for label, (name, write) in DOWNLOADS.items()
         ]
-        self._scripts = text(margin=(4, 8), align="center")
+        self._scripts = text(margin=(4, 8), align="center", min_width=96)
 
     def __panel__(self) -> pn.Row:
-        return pn.Row(*self._buttons, self._scripts, sizing_mode="stretch_width")
+        return pn.Row(*self._buttons, self._scripts, sizing_mode="stretch_width", styles=WRAPS)
 
-    def offer(self, result: Result | None, source: Source, asked: Settings) -> None:
-        self._result = result or self._result  # A click may be on its way as the buttons are disabled.
+    def offer(self, offer: Offer | None, asked: Settings) -> None:
+        self._offer = offer or self._offer  # A click may be on its way as the buttons are disabled.
         for button in self._buttons:
-            button.disabled = result is None
+            button.disabled = offer is None
+        source = self._session.source
         if (scripted := (source, asked.as_dict())) != self._scripted:
             self._scripted = scripted
             self._write_scripts(source, asked)
@@ -80,16 +88,6 @@ class Downloads(pn.viewable.Viewer):
         parts = (markup(SCRIPT, kind, scripts.advice(source), script) for kind, script in made.items())
         self._scripts.object = f'<div class="scripts">{"".join(parts)}</div>'
 
-    def _written(self, write: Callable[[Result], str | bytes]) -> str | bytes:
-        assert self._result is not None, "the buttons are disabled until there is a result"
-        return write(self._result)
-
-
-def download_button(label: str, name: str, write: Callable[[], str | bytes]) -> pmui.FileDownload:
-    """The file is written off the event loop, when the button is pressed."""
-
-    async def content() -> io.BytesIO:
-        made = await asyncio.to_thread(write)
-        return io.BytesIO(made.encode() if isinstance(made, str) else made)
-
-    return pmui.FileDownload(callback=content, filename=name, label=label, size="small", margin=4)
+    def _written(self, write: Callable[[Offer], str | bytes]) -> str | bytes:
+        assert self._offer is not None, "the buttons are disabled until there is a result"
+        return write(self._offer)

@@ -17,7 +17,8 @@ from dashboard.figures.files import tree_svg
 from dashboard.plots import positions
 from dashboard.plots.run_plots import RunPlots
 from dashboard.plots.scene import Scene
-from dashboard.plots.style import BACKGROUND_COLOURS, PALETTE
+from dashboard.plots.style import BACKGROUND_COLOURS
+from sampler.formats.assemble.cohort import patient_of
 from sampler.formats.findings import best_tree, drivers_by_cluster, findings
 from sampler.formats.reading import describe
 from sampler.formats.text.choices import counted, listed
@@ -50,9 +51,13 @@ class Figure(NamedTuple):
     height: int = HEIGHT
 
 
-def report(result: Result) -> str:
-    """The findings first, then the evidence for them, the method, the long tables and the traces."""
-    script, cards = _cards(result)
+def report(result: Result, ids: np.ndarray | None = None) -> str:
+    """The findings first, then the evidence for them, the method, the long tables and the traces.
+
+    `ids` are as for `Scene.for_files`.
+    """
+    scene = Scene.for_files(result, ids)
+    script, cards = _cards(result, scene)
     # Bokeh's own template would add links to the scripts of every Panel model that has been imported.
     bokeh = Resources("inline", components=["bokeh"]).js_raw
     summary, diagnostics, account = result.summary(), result.diagnostics, _account(result)
@@ -64,8 +69,8 @@ def report(result: Result) -> str:
         .format(
             headline=markup("{}", _headline(result)),
             findings="".join(markup("<dt>{}</dt><dd>{}</dd>", *each) for each in _findings(result).items()),
-            key=_key(result),
-            tree=_tree(result),
+            key=_key(result, scene.colours_of(result.estimate)),
+            tree=_tree(result, ids),
             overview=_html(_overview(result)),
             cards="".join(cards[:-2]),
             likelihood=markup(
@@ -100,9 +105,9 @@ def _account(result: Result) -> list[str]:
     return describe(result.data) + changes
 
 
-def _tree(result: Result) -> str:
+def _tree(result: Result, ids: np.ndarray | None) -> str:
     """An image, since the style sheet of an inline SVG would apply to the whole page."""
-    svg = tree_svg(result)
+    svg = tree_svg(result, ids)
     card = '<section><h3>Clone tree</h3><p>{}</p><img alt="The best tree" src="data:image/svg+xml;base64,{}">'
     return markup(card + "</section>", TREE_CAPTION, b64encode(svg.encode()).decode()) if svg else ""
 
@@ -137,17 +142,15 @@ def _long_tables(result: Result) -> str:
 
 
 def _headline(result: Result) -> str:
-    return f"{counted(result.labels.max(), 'cluster')} of {counted(len(result.labels), 'item')}"
+    found = f"{counted(result.labels.max(), 'cluster')} of {counted(len(result.labels), 'item')}"
+    patient = patient_of(result.data)
+    return f"Patient {patient}: {found}" if patient else found
 
 
-def _colours(result: Result) -> list[str]:
-    return np.resize(PALETTE, result.labels.max()).tolist()
-
-
-def _key(result: Result) -> str:
+def _key(result: Result, colours: list[str]) -> str:
     greys = [(kind.title, BACKGROUND_COLOURS[kind]) for kind in result.backgrounds]
     entry = '<span><i style="background: {1}"></i>{0}</span>'
-    return "".join(markup(entry, *parts) for parts in [*enumerate(_colours(result), 1), *greys])
+    return "".join(markup(entry, *parts) for parts in [*enumerate(colours, 1), *greys])
 
 
 def _html(table: pd.DataFrame) -> str:
@@ -160,9 +163,10 @@ def _table(title: str, table: pd.DataFrame) -> str:
     return f"<details {state}><summary>{title}</summary><div>{_html(table)}</div></details>"
 
 
-def _cards(result: Result) -> tuple[str, list[str]]:
+def _cards(result: Result, scene: Scene) -> tuple[str, list[str]]:
     """Bokeh's script, and a titled box for each figure. The last two are the traces."""
-    figures, captions = _figures(result), {"Cluster positions": positions.tiles_caption(result), **CAPTIONS}
+    figures = _figures(result, scene)
+    captions = {"Cluster positions": positions.tiles_caption(result), **CAPTIONS}
     script, plots = components([Row(children=[*each.plots], sizing_mode="stretch_both") for each in figures])
     cards = [
         markup(
@@ -175,15 +179,14 @@ def _cards(result: Result) -> tuple[str, list[str]]:
     return script, cards
 
 
-def _figures(result: Result) -> list[Figure]:
+def _figures(result: Result, scene: Scene) -> list[Figure]:
     """The Live tab's plots, of the point estimate instead of a draw, and those of the Results tab."""
     plots, snapshot = RunPlots(), _at_the_estimate(result)
-    scene = Scene(snapshot.model)
     plots.hypercube.marks.frame = ITEMS_FRAME
     axes = scene.axes[0], scene.axes[1] if len(scene.axes) > 1 else None
     plots.show(scene, axes, in_pairs=scene.has_pairs)
     plots.draw(snapshot, plots.compose(snapshot, estimate=result.estimate), result.diagnostics)
-    colours = _colours(result)
+    colours = scene.colours_of(result.estimate)
     table = positions.long_table(result.clusters, list(result.data.samples), colours)
     tiles = positions.heat_map(positions.in_tree_order(table, result), snapshot.model.quantity)
     width, height = positions.least_size(table)

@@ -4,6 +4,7 @@ import shlex
 from typing import Any
 
 from dashboard.app.session import Source
+from dashboard.export.buttons import file_name
 from sampler.formats.results import SAVED_RUN
 from sampler.settings import Settings, option_name
 
@@ -25,7 +26,7 @@ def command(source: Source, asked: Settings) -> str:
             ",".join([str(source.example), *(f"{k}={v!r}" for k, v in source.options.items())]),
         ]
     else:
-        return shlex.join(["dpscope", "fit", SAVED_RUN, "--restart", "-o", "results"])
+        return shlex.join(["dpscope", "fit", file_name(source, SAVED_RUN), "--restart", "-o", "results"])
     return shlex.join(["dpscope", "fit", *words, *_options(asked.to_repeat()), "-o", "results"])
 
 
@@ -38,7 +39,7 @@ def python(source: Source, asked: Settings) -> str:
     else:
         lines = [
             "",
-            f"run = sampler.load({SAVED_RUN!r})",
+            f"run = sampler.load({file_name(source, SAVED_RUN)!r})",
             "run.restart()",
             "run.resume()",
             "result = run.result()",

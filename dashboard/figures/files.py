@@ -8,6 +8,7 @@ from typing import Any
 import holoviews as hv
 import holoviews.plotting.mpl
 import matplotlib as mpl
+import numpy as np
 
 from dashboard.figures.catalogue import FIGURES
 from dashboard.figures.pen import PAPER
@@ -40,9 +41,9 @@ def figure_files(subject: Subject, formats: Sequence[str] = FORMATS) -> dict[str
     }
 
 
-def tree_svg(result: Result) -> str:
+def tree_svg(result: Result, ids: np.ndarray | None = None) -> str:
     """The best tree as an <svg> element, on white. Empty for measurements, or if the tree failed."""
-    subject, figure = Subject.of(result), FIGURES["tree"]
+    subject, figure = Subject.of(result, ids), FIGURES["tree"]
     if not figure.suits(subject):
         return ""
     text = _rendered(figure.draw(subject, PAPER), ["svg"])["svg"].decode()

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from dashboard.plots.scene import Scene
-from dashboard.plots.style import PALETTE
 from sampler.data import Counts
 from sampler.formats.findings import best_tree
 from sampler.models.backgrounds import FIRST_BACKGROUND
@@ -28,10 +27,13 @@ class Subject:
     time_order: Sequence[str] = ()  # samples, earliest first; if empty, the data's timepoints are used
 
     @classmethod
-    def of(cls, result: Result) -> "Subject":
-        """A tree that failed is left out, and the figures that need none can still be drawn."""
-        colours = np.resize(PALETTE, result.labels.max()).tolist()
-        scene = Scene(result.snapshot.model)
+    def of(cls, result: Result, ids: np.ndarray | None = None) -> "Subject":
+        """A tree that failed is left out, and the figures that need none can still be drawn.
+
+        `ids` are as for `Scene.for_files`.
+        """
+        scene = Scene.for_files(result, ids)
+        colours = scene.colours_of(result.estimate)
         return cls(result.snapshot, scene, result.estimate, best_tree(result), colours, result)
 
     @property

@@ -78,7 +78,7 @@ class RunPlots:
     ) -> Picture:
         """This changes no Bokeh model, so it can run off the event loop.
 
-        Clusters take their numbers from `estimate`, a `Result.estimate`. Without one they count by size.
+        Clusters take their numbers and colours from `estimate`, a `Result.estimate`, or else count by size.
         """
         frame, labels = self._scene.converted(self._scene.tracker.frame(snapshot)), self._labels
         state = snapshot.chains[0].state
@@ -86,6 +86,8 @@ class RunPlots:
             numbers = np.lexsort((frame.clusters, -frame.sizes)).argsort() + 1
         else:
             numbers = origins(estimate, state.labels) + 1
+            ids = _matching_ids(frame.clusters, numbers, self._scene.ids_of(estimate))
+            frame = frame._replace(colours=renamed(state.labels, ids), clusters=ids)
         if raw_labels:
             numbers = state.sticks + 1
             frame = frame._replace(colours=renamed(state.labels, state.sticks), clusters=state.sticks)
@@ -138,6 +140,14 @@ class RunPlots:
         for plot, name in ((self.counts, "clusters"), (self.alpha, "alpha")):
             figures = (diagnostics.rhat[name], diagnostics.ess[name]) if diagnostics else (np.nan, np.nan)
             plot.draw_diagnostics(*figures)
+
+
+def _matching_ids(own: np.ndarray, numbers: np.ndarray, of_estimate: np.ndarray) -> np.ndarray:
+    """A draw's clusters take the ids of the estimate's. One that it lacks keeps its own, if that is free."""
+    ids = np.where(numbers > 0, of_estimate[numbers - 1], own)
+    taken = (numbers == 0) & np.isin(ids, ids[numbers > 0])
+    ids[taken] = np.setdiff1d(np.arange(len(ids)), ids)[: taken.sum()]
+    return ids
 
 
 @lru_cache(maxsize=32)

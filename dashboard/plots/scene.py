@@ -3,13 +3,14 @@
 import numpy as np
 
 from dashboard.plots import pairs
-from dashboard.plots.style import shades
+from dashboard.plots.style import PALETTE, shades
 from sampler.data import Counts, Data
 from sampler.formats.layouts.annotations import most_telling_first
 from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.model import Model, Quantity
 from sampler.posterior.live import Frame, Tracker
 from sampler.posterior.projection import component_axes, sample_axes
+from sampler.result import Result
 
 HOVER_COLUMNS, HOVER_CHARACTERS = 4, 40
 """A MAF has a hundred columns, and some of its entries fill a page."""
@@ -22,6 +23,7 @@ class Scene:
         self.data = data = model.data
         self._selection, self._as_vaf = model.selection, as_vaf
         self.tracker, self.names = Tracker(data), data.ids.to_numpy(object)
+        self._coloured: tuple[np.ndarray, np.ndarray] | None = None  # an estimate, and its clusters' ids
         self.descriptions = _descriptions(data)
         self.drivers = dict(zip(data.ids.get_indexer(data.drivers.index), data.drivers, strict=True))
         self.counts, self.quantity = isinstance(data, Counts), model.quantity
@@ -40,6 +42,13 @@ class Scene:
         elif len(self.axes) > 2:
             self.axes = component_axes(self.values) + self.axes
 
+    @classmethod
+    def for_files(cls, result: Result, ids: np.ndarray | None = None) -> "Scene":
+        """The result's clusters have the colours of the page's `ids_of`, or else the palette's in order."""
+        scene = cls(result.snapshot.model)
+        scene._coloured = result.estimate, np.arange(result.labels.max()) if ids is None else ids
+        return scene
+
     def suits(self, model: Model, as_vaf: bool) -> bool:
         """Another selection may have another purity or multiplicity, which moves the items."""
         return model.data is self.data and model.selection is self._selection and as_vaf == self._as_vaf
@@ -47,10 +56,23 @@ class Scene:
     def has_moved_from(self, earlier: "Scene") -> bool:
         return self.data is earlier.data and not np.array_equal(self.values, earlier.values, equal_nan=True)
 
+    def ids_of(self, labels: np.ndarray) -> np.ndarray:
+        """For each cluster of a `Result.estimate`, its id in the live plots, which sets its colour.
+
+        The first answer for an estimate stands, so that every tab and file agrees, whenever it is drawn.
+        """
+        coloured = self._coloured
+        if coloured is None or not np.array_equal(coloured[0], labels):
+            present, first = np.unique(labels, return_index=True)
+            ids = self.tracker.colours_of(labels)[first[present < FIRST_BACKGROUND]]
+            self._coloured = coloured = labels, ids
+        return coloured[1]
+
     def shades_of(self, labels: np.ndarray) -> list[int]:
-        """For each cluster of a `Result.estimate`, the shade that it has in the live plots."""
-        present, first = np.unique(labels, return_index=True)
-        return list(shades(self.tracker.colours_of(labels)[first[present < FIRST_BACKGROUND]]))
+        return list(shades(self.ids_of(labels)))
+
+    def colours_of(self, labels: np.ndarray) -> list[str]:
+        return [PALETTE[shade] for shade in self.shades_of(labels)]
 
     def converted(self, frame: Frame) -> Frame:
         return frame._replace(

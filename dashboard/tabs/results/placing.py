@@ -11,7 +11,7 @@ from bokeh.models.widgets.tables import NumberFormatter
 from dashboard.app.background import Background
 from dashboard.app.session import Session
 from dashboard.components.theme import Card, markup, read_only_table, text
-from dashboard.export.downloads import download_button
+from dashboard.export.buttons import download_button
 from sampler.errors import InputError
 from sampler.formats import reading
 from sampler.formats.assemble.files import gather
@@ -64,7 +64,7 @@ class Placing(pn.viewable.Viewer):
         self._message = text(margin=(4, 8), align="center")
         self._rows = read_only_table(pagination="remote", page_size=50, layout="fit_data_fill")
         self._download = download_button(
-            "Placements", placements.FILE_NAME, lambda: placements.text(self._rows.value)
+            session, "Placements", placements.FILE_NAME, lambda: placements.text(self._rows.value)
         )
         self._controls = pn.Row(
             self._input, self._download, self._message, sizing_mode="stretch_width", visible=False

@@ -7,7 +7,6 @@ import numpy as np
 from dashboard.components.theme import markup
 from dashboard.figures.subject import Subject
 from dashboard.plots.scene import Scene
-from dashboard.plots.style import PALETTE
 from sampler.posterior.estimate import point_estimate
 from sampler.result import Result
 from sampler.runtime.snapshot import Snapshot
@@ -32,8 +31,7 @@ def subject_of(snapshot: Snapshot, scene: Scene, result: Result | None) -> Subje
         draws = snapshot.kept_labels(2 * RECENT_DRAWS)
         labels = point_estimate(np.concatenate(draws[:, draws.shape[1] // 2 :]), snapshot.settings.loss)
         tree = infer_tree(snapshot.model, labels, TREE_DRAWS)
-    colours = [PALETTE[shade] for shade in scene.shades_of(labels)]
-    return Subject(snapshot, scene, labels, tree, colours, result)
+    return Subject(snapshot, scene, labels, tree, scene.colours_of(labels), result)
 
 
 def faded(subject: Subject, selected: np.ndarray | None) -> Subject:

@@ -12,7 +12,7 @@ import panel_material_ui as pmui
 from dashboard.app.background import Background
 from dashboard.app.session import Session
 from dashboard.components.theme import Card, text
-from dashboard.export.downloads import download_button
+from dashboard.export.buttons import download_button
 from dashboard.figures.catalogue import FIGURES
 from dashboard.figures.pen import PAGE
 from dashboard.figures.subject import Subject
@@ -88,8 +88,10 @@ class TreeView(pn.viewable.Viewer):
             self._card,
             sizing_mode="stretch_both",
         )
-        self._buttons = [download_button("Tree tables", "dpscope-tree.zip", self._tables)] + [
-            download_button(f"Figures as {kind.upper()}", f"dpscope-{kind}.zip", partial(self._figures, kind))
+        self._buttons = [download_button(session, "Tree tables", "dpscope-tree.zip", self._tables)] + [
+            download_button(
+                session, f"Figures as {kind.upper()}", f"dpscope-{kind}.zip", partial(self._figures, kind)
+            )
             for kind in ("svg", "pdf", "png")
         ]
 

@@ -1,6 +1,5 @@
 """A sweep over one or two settings, filling in as its fits end."""
 
-import io
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ import panel_material_ui as pmui
 from dashboard.app.background import Background
 from dashboard.app.session import Session
 from dashboard.components.theme import Card
+from dashboard.export.buttons import download_button
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.axes import GridForm
 from dashboard.tabs.tune.map import SensitivityMap
@@ -205,10 +205,8 @@ class SensitivityView(View):
         }
 
     def _download(self, name: str) -> pmui.FileDownload:
-        def content() -> io.BytesIO:
+        def content() -> str:
             assert self._shown is not None, "the buttons are hidden until there is a map"
-            return io.BytesIO(to_tsv(self._shown.tables[name]).encode())
+            return to_tsv(self._shown.tables[name])
 
-        return pmui.FileDownload(
-            callback=content, filename=name, label=name, size="small", variant="text", margin=4
-        )
+        return download_button(self._session, name, name, content, variant="text")
