@@ -9,6 +9,7 @@ from bokeh.models import FixedTicker, HoverTool, NumeralTickFormatter, PlainText
 from dashboard.plots import style
 
 MOST_GROUPS = 25
+NAME_LETTERS = 24
 
 
 class Shares:
@@ -51,7 +52,7 @@ class Shares:
         numbers = called[wide].tolist()
         style.send(self._numbers, x=(right - share / 2)[wide], y=row[wide].astype(float), text=numbers)
         names = {
-            y: PlainText(text=f"{name[:24]}{'…' if len(name) > 24 else ''} ({size:,})")
+            y: PlainText(text=f"{style.shortened(name, NAME_LETTERS)} ({size:,})")
             for y, (name, size) in enumerate(zip(map(str, counts.index), sizes, strict=True))
         }
         self.figure.yaxis.update(ticker=FixedTicker(ticks=list(names)), major_label_overrides=names)

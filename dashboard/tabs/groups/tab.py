@@ -1,6 +1,5 @@
 """The Groups tab: labels that are known for the items, set against the clusters."""
 
-import io
 from functools import partial
 from typing import NamedTuple
 
@@ -9,8 +8,9 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.app.background import Background, DrawsKey
-from dashboard.app.session import Session, Source
-from dashboard.components.theme import Card, markup, read_only_table, text
+from dashboard.app.session import Session
+from dashboard.components.theme import WRAPPED, Card, markup, read_only_table, text, width_for
+from dashboard.export.buttons import download_button
 from dashboard.plots.scene import Scene
 from dashboard.plots.shares import MOST_GROUPS, Shares
 from sampler.errors import InputError
@@ -26,16 +26,25 @@ INVITATION = (
     "Load a table with a header, a column of the items' names, and one or more columns of labels."
 )
 CAPTION = "Each bar is a group, with its size in brackets, divided among the numbered clusters."
+TRUTH_INSTEAD = "Truth is on, and stands in for your labels. Switch it off under Teach, on the Live tab."
+NARROW_HEADINGS = ".tabulator-col-content, .tabulator-col-title { padding-inline: 0 !important; }"
+COUNT_WIDTHS = (30, 100)
+NAME_WIDTHS = (64, 150)
+"""The least and the most pixels for the groups' names. A longer one wraps, to leave room for the counts."""
 
 
 class GroupComparison(NamedTuple):
+    name: str  # of the labels
     association: Association
     shades: list[int]
 
     @classmethod
     def of(cls, result: Result, scene: Scene, groups: pd.Series) -> "GroupComparison":
         association = associate(result.labels, groups.reindex(result.data.ids), result.settings.seed)
-        return cls(association, scene.shades_of(result.estimate))
+        return cls(str(groups.name), association, scene.shades_of(result.estimate))
+
+    def __str__(self) -> str:
+        return f"Clusters against {self.name}. {self.association}"
 
 
 class GroupsTab(pn.viewable.Viewer):
@@ -44,7 +53,7 @@ class GroupsTab(pn.viewable.Viewer):
         self._session, self.shown = session, False
         self._page = pn.Column(sizing_mode="stretch_both")
         self._labels: Labels | None = None
-        self._source: Source | None = None  # the data that the labels were read for
+        self._run: object = None  # the run that the labels were read for, which an edit of its points keeps
         self._groups: pd.Series | None = None
         self._scene: Scene | None = None
         self._comparison: GroupComparison | None = None
@@ -66,7 +75,7 @@ class GroupsTab(pn.viewable.Viewer):
         self._downloads = pn.Row(align="center")
         for name, label in zip(FILE_NAMES, ("Shares", "Test"), strict=True):
             content = partial(self._file, name)
-            self._downloads.append(pmui.FileDownload(callback=content, filename=name, label=label, **small))
+            self._downloads.append(download_button(self._session, label, name, content, **small))
         self._shares = Shares()
         self._chart = Card(
             "Shares", pn.pane.Bokeh(self._shares.figure, sizing_mode="stretch_both"), share=1.3
@@ -76,8 +85,9 @@ class GroupsTab(pn.viewable.Viewer):
             sortable=False,
             header_align="center",
             text_align="center",
-            configuration={"columnDefaults": {"minWidth": 48}},
-            formatters={"group": {"type": "plaintext"}},
+            configuration={"columnDefaults": {"minWidth": COUNT_WIDTHS[0]}},
+            formatters={"group": WRAPPED},
+            css=[NARROW_HEADINGS],
         )
         counts = Card(
             "Counts", self._table, caption="Labelled items by group, with a column for each cluster."
@@ -91,9 +101,11 @@ class GroupsTab(pn.viewable.Viewer):
             return
         if not self._page:
             self._build()
-        if self._source is not self._session.source:
-            self._labels, self._menu.visible = None, False
+        if self._run is not self._session.run:
+            self._labels = None
         groups, comparison = self._session.groups, None
+        is_truth = groups is not None and groups is self._session.source.truth
+        self._menu.visible = self._labels is not None and len(self._labels.table.columns) > 1 and not is_truth
         if groups is not self._groups or scene is not self._scene:
             self._groups, self._scene = groups, scene
             self._comparing.forget()
@@ -106,9 +118,10 @@ class GroupsTab(pn.viewable.Viewer):
         else:
             compare = partial(GroupComparison.of, self._session.result(snapshot), scene, groups)
             comparison = self._comparing.poll(DrawsKey.of(snapshot), compare)
-            summary = str(comparison.association) if comparison else self._comparing.progress("Comparing")
+            summary = str(comparison or self._comparing.progress("Comparing"))
         notes = [] if groups is None else [f"{groups.count():,} of {len(groups):,} items have a label."]
-        notes += self._labels.notes if self._labels else ()
+        if self._labels:
+            notes += [TRUTH_INSTEAD] if is_truth else self._labels.notes
         self._summary.object = markup(
             '<div class="summary">{}</div><small>{}</small>', summary, " ".join(notes)
         )
@@ -122,12 +135,13 @@ class GroupsTab(pn.viewable.Viewer):
         self._shares.draw(counts, comparison.shades)
         limit = f" The largest {MOST_GROUPS} are shown." if len(counts) > MOST_GROUPS else ""
         self._chart.explain(CAPTION + limit)
-        self._table.value = (
-            counts.rename(columns=lambda k: str(k or "background")).rename_axis(columns=None).reset_index()
-        )
+        table = counts.rename(columns=lambda k: str(k or "background")).rename_axis(columns=None)
+        widths = {name: width_for([name, *column], *COUNT_WIDTHS) for name, column in table.items()}
+        widths["group"] = width_for(counts.index, *NAME_WIDTHS)
+        self._table.param.update(value=table.reset_index(), widths=widths)
 
     async def _receive(self, _: object) -> None:
-        source = self._session.source
+        source, run = self._session.source, self._session.run
         if not self._input.value:
             return
         upload = Upload(self._input.filename, self._input.value)
@@ -137,16 +151,17 @@ class GroupsTab(pn.viewable.Viewer):
         except InputError as error:
             self._session.problem = str(error)
             return
-        if labels is not None and source is self._session.source:
-            self._labels, self._source, self._session.problem = labels, source, ""
+        if labels is not None and run is self._session.run:
+            self._labels, self._run, self._session.problem = labels, run, ""
             names = list(labels.table)
-            self._menu.param.update(options=names, value=names[0], visible=len(names) > 1)
+            self._menu.param.update(options=names, value=names[0])
             self._choose()
 
     def _choose(self, _: object = None) -> None:
-        if self._labels and self._source and self._source is self._session.source:
-            self._session.groups = self._labels.table[self._menu.value].reindex(self._source.data.ids)
+        session = self._session
+        if self._labels and self._run is session.run:
+            session.groups = self._labels.table[self._menu.value].reindex(session.source.data.ids)
 
-    def _file(self, name: str) -> io.BytesIO:
-        assert self._comparison and self._groups is not None, "the buttons are hidden until then"
-        return io.BytesIO(texts({str(self._groups.name): self._comparison.association})[name].encode())
+    def _file(self, name: str) -> str:
+        assert self._comparison, "the buttons are hidden until then"
+        return texts({self._comparison.name: self._comparison.association})[name]
