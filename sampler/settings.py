@@ -324,7 +324,8 @@ def _allowed(parameter: Any) -> str:
         return "True or False"
     kind = "a whole number" if isinstance(parameter, param.Integer) else "a number"
     words = "".join(f"{word!r} or " for word in getattr(parameter, "objects", ()))
-    return "{}{} from {:,} to {:,}".format(words, kind, *parameter.bounds)
+    low, high = (f"{bound:,f}".rstrip("0").rstrip(".") for bound in parameter.bounds)
+    return f"{words}{kind} from {low} to {high}"
 
 
 def from_text(name: str, text: str) -> Any:

@@ -9,23 +9,18 @@ from sampler.models.counts.model import CountsModel
 from sampler.models.gaussian.selection import GaussianSelection
 from sampler.result import Result
 from sampler.tuning.learnt import learnt_priors
-from sampler.tuning.values import has_effect, spell
-
-FOR_CELL_FRACTIONS = ("purity_check", "multiplicity", "allele_loss")
+from sampler.tuning.values import settings_in_use, spell
 
 
 def settings_used(result: Result) -> pd.DataFrame:
     model, settings = result.snapshot.model, result.settings
-    described = model.description()
-    if isinstance(model, CountsModel):
-        chosen, idle = _chosen_for_counts(model), _idle_for_counts(model)
-    else:
-        chosen, idle = _chosen_for_measurements(result), []
+    described, in_use = model.description(), settings_in_use(model)
+    chosen = _chosen_for_counts(model) if isinstance(model, CountsModel) else _chosen_for_measurements(result)
     chosen["model"] = described["name"]
     rows = [
         (name, "auto" if value is None else spell(value), chosen.get(name, ""))
         for name, value in (settings.as_dict() | dict.fromkeys(settings.unset_priors)).items()
-        if has_effect(name, settings) and name not in idle
+        if name in in_use
     ]
     return pd.DataFrame(rows, columns=["setting", "value", "in this run"])
 
@@ -40,18 +35,6 @@ def _chosen_for_measurements(result: Result) -> dict[str, str]:
         "covariance": "full" if selection.correlated else "diagonal",
         "outliers": _switch(bool(selection.backgrounds)),
     }
-
-
-def _idle_for_counts(model: CountsModel) -> list[str]:
-    """The settings that these data give nothing to act on."""
-    idle: list[str] = []
-    if model.data.copy_number is None:
-        idle.append("copy_number")
-    if model.selection.purity is None:
-        idle += FOR_CELL_FRACTIONS
-    if model.data.depth.all():
-        idle.append("uncalled")
-    return idle
 
 
 def _chosen_for_counts(model: CountsModel) -> dict[str, str]:

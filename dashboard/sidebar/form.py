@@ -8,12 +8,13 @@ import panel_material_ui as pmui
 import param
 
 from dashboard.app.session import Session, Source
+from dashboard.components.labels import with_labels
 from dashboard.components.theme import heading, markup, text
 from dashboard.components.widgets import SliderBox
 from sampler import Counts
 from sampler.models.model import Quantity
 from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_PRIOR, NumberOrWord, Settings, from_text
-from sampler.tuning.values import has_effect
+from sampler.tuning.values import settings_in_use
 
 PROMINENT = ("alpha_shape", "alpha_rate", "kappa0", "alpha0", "beta0_scale", "max_clusters", "iterations")
 """Every other setting but the model is folded away."""
@@ -34,9 +35,11 @@ def _to_field(name: str, value: Any) -> Any:
 
 
 def _from_field(name: str, value: Any) -> Any:
-    return (
-        from_text(name, value.strip() or "auto") if isinstance(Settings.param[name], NumberOrWord) else value
-    )
+    """An empty box stands for the default."""
+    setting: Any = Settings.param[name]
+    if isinstance(setting, NumberOrWord):
+        return from_text(name, value.strip() or setting.default)
+    return setting.default if value is None else value
 
 
 # These parameters take any value. The run checks it, so that a refusal reads as it does in the library.
@@ -68,11 +71,16 @@ class Fields(_UncheckedSettings):
         edited = [name for name, value in self._of_the_run().items() if getattr(self, name) != value]
         if edited:
             self.session.change(**{name: _from_field(name, getattr(self, name)) for name in edited})
+            self.session.problem = with_labels(self.session.problem)
 
     def _of_the_run(self) -> dict[str, Any]:
-        """A prior that is being learnt has no one value, so its box is empty."""
-        settings = self.session.settings.as_dict() if self.session.settings else {}
-        fields = {name: _to_field(name, value) for name, value in settings.items()}
+        """A learnt prior has no one value, nor has an automatic length, so their boxes are empty."""
+        settings = self.session.settings
+        if settings is None:
+            return {}
+        fields = {name: _to_field(name, value) for name, value in settings.as_dict().items()}
+        if settings.automatic_length:
+            fields["iterations"] = None
         return fields | dict.fromkeys(_learnt(self.session.likelihood))
 
     def widget(self, name: str, **options: Any) -> Any:
@@ -82,7 +90,11 @@ class Fields(_UncheckedSettings):
                 lambda now: "learnt" if name in _learnt(now) else "auto", likelihood
             )
             options["can_unset"] = pn.bind(lambda now: bool(now) and name not in now.unset_priors, settings)
-        return widget_for(self.param[name], disabled=pn.bind(_is_unused, name, settings), **options)
+        return widget_for(self.param[name], disabled=pn.bind(self._is_unused, name, settings), **options)
+
+    def _is_unused(self, name: str, _: object) -> bool:
+        run = self.session.run
+        return run is not None and name not in settings_in_use(run.snapshot().model)
 
 
 class SettingsForm(pn.viewable.Viewer):
@@ -165,10 +177,6 @@ def _has_one_model(source: Source | None) -> bool:
 
 def _is_binomial(settings: Settings | None) -> bool:
     return settings is not None and settings.model == "binomial"
-
-
-def _is_unused(name: str, settings: Settings | None) -> bool:
-    return settings is not None and not has_effect(name, settings)
 
 
 def widget_for(field: Any, **options: Any) -> Any:

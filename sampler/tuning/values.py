@@ -6,11 +6,15 @@ import numpy as np
 import param
 
 from sampler.errors import InputError
+from sampler.models.counts.model import CountsModel
 from sampler.models.model import Model
 from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
 
 STEPS = 7
 PRECISIONS = [50, 200, 1000]
+FOR_CELL_FRACTIONS = ("purity_check", "multiplicity", "allele_loss")
+NOT_IN_DPMUNC = ("learn_priors", "covariance", "outliers", "split_merge")
+"""What the published algorithm for measurements does without."""
 
 
 def parse_values(name: str, text: str) -> list[Any]:
@@ -38,11 +42,24 @@ def in_force(model: Model) -> dict[str, Any]:
 
 def has_effect(name: str, settings: Settings) -> bool:
     """Whether the model that `settings` names uses this setting. `settings` must be resolved."""
+    published = settings.algorithm == "published"
     if settings.model == "gaussian":
-        return name not in BINOMIAL_ONLY
-    if settings.algorithm == "published" and name in BINOMIAL_ONLY:
-        return False
-    return name not in GAUSSIAN_ONLY
+        return name not in BINOMIAL_ONLY and not (published and name in NOT_IN_DPMUNC)
+    return name not in GAUSSIAN_ONLY and not (published and name in BINOMIAL_ONLY)
+
+
+def settings_in_use(model: Model) -> list[str]:
+    """Those that have an effect, and that the model's data give something to act on."""
+    idle: list[str] = []
+    if isinstance(model, CountsModel):
+        if model.data.copy_number is None:
+            idle.append("copy_number")
+        if model.selection.purity is None:
+            idle += FOR_CELL_FRACTIONS
+        if model.data.depth.all():
+            idle.append("uncalled")
+    settings = model.settings
+    return [name for name in settings.as_dict() if has_effect(name, settings) and name not in idle]
 
 
 def suggest_values(name: str, current: Any) -> list[Any]:

@@ -6,10 +6,13 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
-from dashboard.tabs.tune.parts import FIELD, box, label
+from dashboard.components.labels import label
+from dashboard.components.private_hooks import changing_menu
+from dashboard.tabs.tune.parts import FIELD, box
 from sampler.errors import InputError
+from sampler.models.model import Model
 from sampler.runtime.snapshot import Snapshot
-from sampler.tuning.values import has_effect, parse_values, spell, suggest_values
+from sampler.tuning.values import parse_values, settings_in_use, spell, suggest_values
 
 FIXED = ("model", "iterations", "burn_in", "thin", "chains")
 """These cannot be varied: the other settings' defaults depend on the model, and the map sets its length."""
@@ -19,9 +22,10 @@ NOTHING = "nothing"
 
 class GridForm:
     def __init__(self) -> None:
+        self._model: Model | None = None
         self._offered: tuple = ()
         self._suggested: dict[str, str] = {}
-        self._menus = [pmui.Select(label=name, width=150, **FIELD) for name in ("Vary across", "Vary up")]
+        self._menus = [changing_menu(label=name, width=150, **FIELD) for name in ("Vary across", "Vary up")]
         self._boxes = [box(name, sizing_mode="stretch_width") for name in ("Values across", "Values up")]
         pairs = list(zip(self._menus, self._boxes, strict=True))
         for menu, field in pairs:
@@ -29,15 +33,13 @@ class GridForm:
         self.layout = pn.Row(*(widget for pair in pairs for widget in pair), sizing_mode="stretch_width")
 
     def offer(self, snapshot: Snapshot) -> None:
-        """Reset the form for new data or another model. Suggested values always include the run's own."""
+        """Offer the settings in use. Suggested values always include the run's own."""
         self._settings = settings = snapshot.settings
-        if (snapshot.data, settings.model) != self._offered:
-            self._offered, self._suggested = (snapshot.data, settings.model), {}
-            names = [name for name in settings.as_dict() if name not in FIXED and has_effect(name, settings)]
-            options, (across, up) = {label(name): name for name in names}, self._menus
-            first = ("kappa0", "beta0_scale") if "kappa0" in names else ("alpha_shape", "alpha_rate")
-            across.param.update(options=options, value=first[0])
-            up.param.update(options={"Nothing": NOTHING} | options, value=first[1])
+        if snapshot.model is not self._model:
+            self._model, afresh = snapshot.model, (snapshot.data, settings.model) != self._offered
+            if afresh:
+                self._offered, self._suggested = (snapshot.data, settings.model), {}
+            self._list([name for name in settings_in_use(snapshot.model) if name not in FIXED], afresh)
         for menu, field in zip(self._menus, self._boxes, strict=True):
             suggested = self._suggested.get(field.label)
             lacks_own_value = menu.value != NOTHING and spell(getattr(settings, menu.value)) not in str(
@@ -60,6 +62,15 @@ class GridForm:
                 f"A map takes at most {MOST_VALUES} values a setting. For more, use dpscope sweep."
             )
         return vary
+
+    def _list(self, names: list[str], afresh: bool) -> None:
+        """A menu keeps its choice if it can, unless the data or the model are new."""
+        options = {label(name): name for name in names}
+        first = ("kappa0", "beta0_scale") if "kappa0" in names else ("alpha_shape", "alpha_rate")
+        listings = options, {"Nothing": NOTHING} | options
+        for menu, listed, default in zip(self._menus, listings, first, strict=True):
+            kept = not afresh and menu.value in listed.values()
+            menu.param.update(options=listed, value=menu.value if kept else default)
 
     def _suggest(self, menu: pmui.Select, field: pmui.TextInput, _: object = None) -> None:
         name = menu.value

@@ -8,9 +8,10 @@ import panel as pn
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
+from dashboard.components.labels import label
 from dashboard.components.theme import Card, markup, text
 from dashboard.plots.scene import Scene
-from dashboard.tabs.tune.parts import ItemTable, Sentence, View, button, guide, label
+from dashboard.tabs.tune.parts import ItemTable, Sentence, View, button, guide
 from sampler.formats.text.choices import counted
 from sampler.runtime.jobs import Failure, Jobs
 from sampler.runtime.snapshot import Snapshot

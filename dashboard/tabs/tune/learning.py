@@ -5,10 +5,11 @@ import panel as pn
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
+from dashboard.components.labels import label
 from dashboard.components.theme import Card
 from dashboard.plots.scene import Scene
 from dashboard.sidebar.form import Fields
-from dashboard.tabs.tune.parts import Sentence, View, button, label, pane
+from dashboard.tabs.tune.parts import Sentence, View, button, pane
 from dashboard.tabs.tune.prior_plots import PriorPosterior
 from sampler.runtime.snapshot import Snapshot
 from sampler.settings import GAUSSIAN_PRIOR, Settings

@@ -10,8 +10,9 @@ from bokeh.models import FixedTicker, HoverTool, LinearColorMapper
 from bokeh.models.annotations.legends import ColorBar
 from bokeh.palettes import interp_palette
 
+from dashboard.components.labels import label
 from dashboard.plots import style
-from dashboard.tabs.tune.parts import in_words, label
+from dashboard.tabs.tune.parts import in_words
 from sampler.tuning.values import spell
 
 AGREEMENT = interp_palette(("#ee8a76", "#f5b98c", "#f3e3b8", "#cfe3ea", "#86bdea"), 50)

@@ -13,12 +13,12 @@ from bokeh.models import Plot, Row
 
 from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session
+from dashboard.components.labels import label
 from dashboard.components.private_hooks import prompt_text_input
-from dashboard.components.theme import Card, markup, read_only_table, text
+from dashboard.components.theme import WRAPPED, WRAPS, Card, markup, read_only_table, text
 from dashboard.plots.scene import Scene
 from sampler.formats.text.choices import counted
 from sampler.runtime.snapshot import Snapshot
-from sampler.settings import Settings
 from sampler.tuning.comparison import Outcome
 from sampler.tuning.values import spell
 
@@ -86,16 +86,20 @@ class ItemTable(pn.viewable.Viewer):
         super().__init__()
         self._session = session
         self._select = button("Select these items", self._select_items, variant="text")
-        self._buttons = pn.Row(self._select, *buttons)
+        self._buttons = pn.Row(self._select, *buttons, sizing_mode="stretch_width", styles=WRAPS)
         self._table = read_only_table(
             pd.DataFrame(columns=list(titles)),
             titles=titles,
-            formatters={name: {"type": "plaintext"} for name in titles},
+            formatters=dict.fromkeys(titles, WRAPPED),
             pagination="remote",
             page_size=50,
             layout="fit_columns",
-            widths={name: 38 + 6 * len(title) for name, title in list(titles.items())[1:]},
-            configuration={"paginationButtonCount": 3, "placeholder": "No items to list."},
+            widths={name: max(36 + 6 * len(title), 76) for name, title in list(titles.items())[1:]},
+            configuration={
+                "columns": [{"field": "id", "minWidth": 80}],
+                "paginationButtonCount": 3,
+                "placeholder": "No items to list.",
+            },
             css=[COMPACT],
         )
 
@@ -131,10 +135,6 @@ def pane(plot: Plot) -> pn.pane.Bokeh:
     return pn.pane.Bokeh(
         Row(children=[plot], sizing_mode="stretch_both"), sizing_mode="stretch_both", margin=0
     )
-
-
-def label(name: str) -> str:
-    return str(Settings.param[name].label)
 
 
 def cluster_range(low: int, high: int) -> str:

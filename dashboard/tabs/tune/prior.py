@@ -10,6 +10,7 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
+from dashboard.components.labels import with_labels
 from dashboard.components.private_hooks import changing_menu
 from dashboard.components.theme import Card
 from dashboard.plots.plane import Plane, between
@@ -155,7 +156,7 @@ class PriorView(View):
         try:
             found = await self._solving.run(partial(solve, now.data, *numbers, **settings))
         except InputError as error:
-            session.problem = str(error)
+            session.problem = with_labels(error)
         else:
             if found is not None and self._now().data is now.data:
                 session.change(**found)

@@ -10,6 +10,7 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
+from dashboard.components.labels import with_labels
 from dashboard.components.theme import Card
 from dashboard.export.buttons import download_button
 from dashboard.plots.scene import Scene
@@ -170,7 +171,7 @@ class SensitivityView(View):
         try:
             sweep = Sweep(now.data, self._form.vary(), settings := shortened(now))
         except InputError as error:
-            self._session.problem = str(error)
+            self._session.problem = with_labels(error)
             return
         self.forget()
         self._sweep, self._map_settings, self._session.problem = sweep, settings.as_dict(), ""
