@@ -9,26 +9,38 @@ from dashboard.tabs.learn.guide import Guide
 from dashboard.tabs.learn.tools import Tools
 from dashboard.tabs.live.tab import LiveTab
 
+SCROLLS = {"overflow": "hidden auto", "min-height": "0", "min-width": "0"}
+"""A tab that needs more height than the window has scrolls under the row of tabs."""
+NARROW = "@container (max-width: 1010px) {{ :host {{ {} }} }}"
+"""Where the tabs, the selection and the Live tab's toolbar do not fit abreast, the toolbar goes below."""
+BESIDE_THE_TABS = ":host { position: absolute; top: 11px; right: 8px; z-index: 1; }"
+BELOW_THE_TABS = NARROW.format("top: 52px;")
+ROOM_FOR_THE_TOOLBAR = NARROW.format("margin-top: 36px !important;")
+SELECTION_ABOVE = NARROW.format("position: absolute; top: -38px; right: 0; white-space: nowrap;")
+
 
 def tab_bar(session: Session, live: LiveTab, guide: Guide, others: dict[str, FollowingTab]) -> pn.Column:
     slim: dict[str, dict] = {
         "& .MuiTabs-root, & .MuiTab-root": {"minHeight": 42, "minWidth": 0, "fontSize": 14}
     }
-    slim["& .MuiTab-root"] = {"px": "13px"}
+    slim["& .MuiTab-root"] = {"px": "11px"}
     tools = Tools(session, live)
     teach = pmui.Toggle.from_param(tools.param.opened, label="Teach", size="small", variant="outlined")
     live.toolbar.append(teach)
     teach.param.update(margin=(0, 2, 0, 4), sx={"py": "3px"})
-    holders = {name: pn.Column(sizing_mode="stretch_both") for name in others}
+    holders = {name: pn.Column(sizing_mode="stretch_both", styles=SCROLLS) for name in others}
+    first = pn.Column(tools, live, sizing_mode="stretch_both", styles=SCROLLS)
+    first.stylesheets = [ROOM_FOR_THE_TOOLBAR]
     tabs = pmui.Tabs(
-        ("Live", pn.Column(tools, live, sizing_mode="stretch_both")),
+        ("Live", first),
         *holders.items(),
         sizing_mode="stretch_both",
         margin=(0, 6, 4, 6),
         sx=slim,
-        min_height=520,
+        min_height=360,
     )
     selection = pmui.Button(end_icon="close", variant="text", size="small", margin=(0, 8), visible=False)
+    selection_place = pn.Row(selection, stylesheets=[SELECTION_ABOVE])
     selection.on_click(lambda _: session.select(None))
 
     def switch(_: object) -> None:
@@ -50,6 +62,6 @@ def tab_bar(session: Session, live: LiveTab, guide: Guide, others: dict[str, Fol
     guide.param.watch(lambda _: tabs.param.update(active=len(others)), "completed")
     tabs.param.watch(switch, "active")
     session.param.watch(count, "selected")
-    beside_the_tabs = {"position": "absolute", "top": "11px", "right": "8px", "z-index": "1"}
-    row = pn.Row(selection, live.toolbar, styles=beside_the_tabs)
-    return pn.Column(guide, pn.Column(tabs, row, sizing_mode="stretch_both"), sizing_mode="stretch_both")
+    row = pn.Row(selection_place, live.toolbar, stylesheets=[BESIDE_THE_TABS, BELOW_THE_TABS])
+    area = pn.Column(tabs, row, sizing_mode="stretch_both", styles={"container-type": "inline-size"})
+    return pn.Column(guide, area, sizing_mode="stretch_both")

@@ -33,14 +33,26 @@ SURFACE = {
     "border-radius": "10px",
     "background": "var(--panel-surface-color)",
 }
-WRAPS = {"flex-wrap": "wrap"}
+WRAPS = {"flex-wrap": "wrap", "min-width": "0"}
 """A row with this style goes on in a second line where the window is narrow."""
 WRAPPED = {"type": "textarea"}
 """A table's formatter for plain text, which goes on in a second line instead of being cut."""
+HEADER = '<h2>{0}</h2><small title="{1}"><span>{1}</span></small>'
+"""A card's title and caption. Hovering gives the whole of a caption that is cut short."""
 SAVE = (
     '<button class="save" data-saves="{}" data-keyed="{}" title="Save as an image">'
     '<svg viewBox="0 0 16 16"><path d="M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10"/></svg></button>'
 )
+
+
+def at_least_high(pixels: int) -> dict[str, str]:
+    """Styles that make a short window scroll. Panel would add up hidden parts' `min_height`."""
+    return {"min-height": f"{pixels}px"}
+
+
+def at_most_wide(pixels: int) -> dict[str, Any]:
+    """The layout of a widget that gives way in a narrow card."""
+    return {"sizing_mode": "stretch_width", "max_width": pixels, "styles": {"min-width": "0"}}
 
 
 def markup(template: str, *texts: object) -> str:
@@ -106,4 +118,4 @@ class Card(pn.Column):
     def explain(self, caption: str, title: str = "") -> None:
         """The title stays as it is unless one is given."""
         self._title = title or self._title
-        self._header.object = self._save + markup("<h2>{}</h2><small>{}</small>", self._title, caption)
+        self._header.object = self._save + markup(HEADER, self._title, caption)

@@ -69,7 +69,7 @@ class Downloads(pn.viewable.Viewer):
             download_button(session, label, name, partial(self._written, write))
             for label, (name, write) in DOWNLOADS.items()
         ]
-        self._scripts = text(margin=(4, 8), align="center", min_width=96)
+        self._scripts = text(margin=(4, 8), align="center", min_width=124)
 
     def __panel__(self) -> pn.Row:
         return pn.Row(*self._buttons, self._scripts, sizing_mode="stretch_width", styles=WRAPS)

@@ -12,6 +12,8 @@ from sampler.tree.tree import depth_first
 
 WIDTH = 520
 LINE_LETTERS = 34
+LABELS_SHARE = 0.55
+"""The most of the width that a line of a label may take."""
 CERTAIN = 0.995
 """An edge's probability is written out unless it would round to 1."""
 FAINTEST = 0.15
@@ -38,8 +40,8 @@ def row_height(count: int) -> float:
     return float(np.clip(620 / count, 17, 52))
 
 
-def tree(subject: Subject, pen: Pen, rank: int = 0) -> hv.Overlay:
-    """The best tree, or the alternative of this rank."""
+def tree(subject: Subject, pen: Pen, rank: int = 0, width: int = WIDTH) -> hv.Overlay:
+    """The best tree, or the alternative of this rank, with labels that fit a frame of this many pixels."""
     assert subject.tree
     parents, sizes = subject.tree.alternatives[rank].parents, subject.tree.sizes
     order, clusters = rows(parents), np.arange(1, len(parents) + 1)
@@ -54,6 +56,7 @@ def tree(subject: Subject, pen: Pen, rank: int = 0) -> hv.Overlay:
     support = subject.tree.parent_probabilities[clusters - 1, parents]
     opacities = np.rint(255 * (FAINTEST + (1 - FAINTEST) * support)).astype(int)
     shaded = np.array([f"{pen.ink}{opacity:02x}" for opacity in opacities])
+    line_letters = min(LINE_LETTERS, int(LABELS_SHARE * width / LETTER_WIDTH))
     drivers, labels, about = subject.drivers, [], []
     for cluster, parent, probability in zip(clusters.tolist(), parents, support, strict=True):
         remarks = ["fits no tree"] if parent == OFF else []
@@ -61,12 +64,12 @@ def tree(subject: Subject, pen: Pen, rank: int = 0) -> hv.Overlay:
             remarks.append(f"P = {probability:.2f}")
         if cluster in drivers:
             remarks.append(", ".join(drivers[cluster]))
-        labels.append(_wrapped("; ".join(remarks), lines=max(1, int(height // 16))))
+        labels.append(_wrapped("; ".join(remarks), line_letters, lines=max(1, int(height // 16))))
         about.append("; ".join([f"Cluster {cluster}", f"mutations: {sizes[cluster - 1]:,}", *remarks]))
 
     # The axis runs on until the longest label fits.
     letters = np.array([max(map(len, label.split("\n"))) for label in labels])
-    reach = max((x[1:] / (1 - LETTER_WIDTH * letters / WIDTH)).max(), 1)
+    reach = max((x[1:] / (1 - LETTER_WIDTH * letters / width)).max(), 1)
     child, parent = clusters[on_tree], parents[on_tree]
     layers = [
         pen.lines(x[parent], y[parent], x[parent], y[child], pen.ink),
@@ -75,10 +78,10 @@ def tree(subject: Subject, pen: Pen, rank: int = 0) -> hv.Overlay:
         pen.words(x[1:], y[1:], labels, align="left"),
     ]
     across = Axis((-0.03 * reach, 1.02 * reach), "Mutations")
-    return pen.figure(layers, across, Axis((0.3 - len(order), 0.7), ticks=[]), (WIDTH, height * len(order)))
+    return pen.figure(layers, across, Axis((0.3 - len(order), 0.7), ticks=[]), (width, height * len(order)))
 
 
-def _wrapped(label: str, lines: int) -> str:
+def _wrapped(label: str, letters: int, lines: int) -> str:
     """The indent clears the clone's dot at any scale."""
-    wrapped = textwrap.wrap(label, LINE_LETTERS, max_lines=lines, placeholder=" …") or [""]
+    wrapped = textwrap.wrap(label, letters, max_lines=lines, placeholder=" …") or [""]
     return "\n".join("\u00a0" * 4 + line for line in wrapped)

@@ -89,7 +89,7 @@ def canvas(name: str, **options: Any) -> figure:
     plot = figure(name=name, sizing_mode="stretch_both", outline_line_color=None, **options)
     plot.update(background_fill_alpha=0, border_fill_alpha=0)
     for axis in plot.axis:
-        axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4)
+        axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4, axis_label_standoff=3)
     return plot
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 
 import numpy as np
-from bokeh.models import FixedTicker, NumeralTickFormatter, Range1d, Ticker
+from bokeh.models import FixedTicker, NoOverlap, NumeralTickFormatter, Range1d, Ticker
 from bokeh.models.annotations.geometry import BoxAnnotation
 from bokeh.models.annotations.labels import Title
 
@@ -57,6 +57,8 @@ class Trace:
         plot.xaxis.ticker = style.whole_ticks(4)
         plot.yaxis.ticker = plot.ygrid.ticker = side.ygrid.ticker = ticker
         plot.xgrid.visible = False
+        plot.xaxis.major_label_policy = NoOverlap(min_distance=6)
+        plot.yaxis.major_label_policy = NoOverlap(min_distance=2)
 
         side.hbar(source=self._posterior, height="height", right="right", color=style.ACCENT, line_color=None)
         side.line(source=self._prior, color=style.INK, line_width=2)

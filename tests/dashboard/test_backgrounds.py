@@ -43,7 +43,7 @@ def test_a_tail_is_grey_and_named_in_the_results_and_the_report(result):
         ResultViews.of(result, Scene(result.snapshot.model)),
         f"neutral tail {sum(result.labels == 0)}",
     )
-    assert np.array_equal(views.items["colour"] == GREY, result.labels == 0)
+    assert np.array_equal(views.assignments.items["colour"] == GREY, result.labels == 0)
     page = report(result)
     assert named in views.summary and named in page and f'{GREY}"></i>neutral tail' in page
 

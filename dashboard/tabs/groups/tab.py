@@ -77,9 +77,7 @@ class GroupsTab(pn.viewable.Viewer):
             content = partial(self._file, name)
             self._downloads.append(download_button(self._session, label, name, content, **small))
         self._shares = Shares()
-        self._chart = Card(
-            "Shares", pn.pane.Bokeh(self._shares.figure, sizing_mode="stretch_both"), share=1.3
-        )
+        self._chart = Card("Shares", pn.pane.Bokeh(self._shares.figure, sizing_mode="stretch_both"))
         self._table = read_only_table(
             layout="fit_data_fill",
             sortable=False,

@@ -9,7 +9,12 @@ from dashboard.tabs.learn.guide import Guide
 from dashboard.tabs.learn.lessons import LESSONS, Lesson
 from sampler.runtime.snapshot import Snapshot
 
-GRID = {"display": "grid", "grid-template-columns": "repeat(auto-fill, minmax(225px, 1fr))", "gap": "8px"}
+GRID = {
+    "display": "grid",
+    "grid-template-columns": "repeat(auto-fill, minmax(225px, 1fr))",
+    "grid-auto-rows": "max-content",
+    "gap": "8px",
+}
 
 
 class LearnTab(pn.viewable.Viewer):
@@ -37,7 +42,7 @@ class LearnTab(pn.viewable.Viewer):
         label = "Start playing" if lesson.editing else f"Start lesson {number}"
         button = pmui.Button(label=label, icon="play_arrow", size="small", on_click=begin, margin=0)
         words = text(
-            '<h2>{}</h2><p class="summary">{}</p>', lesson.title, lesson.summary, styles={"flex": "1"}
+            '<h2>{}</h2><p class="summary">{}</p>', lesson.title, lesson.summary, styles={"flex": "1 0 auto"}
         )
         look = SURFACE | {"padding": "14px", "height": "100%"}
         return pn.Column(words, button, styles=look, sizing_mode="stretch_width")

@@ -8,14 +8,16 @@ import panel_material_ui as pmui
 import param
 
 from dashboard.app.session import Session, Source
+from dashboard.components.media_query import MediaQuery
+from dashboard.components.theme import WRAPS
 from dashboard.components.widgets import SliderBox
 from dashboard.sidebar.run_controls import RunControls
-from dashboard.tabs.live.board import LARGE, PLOTS
+from dashboard.tabs.live.board import LARGE, LARGE_IN_SMALL_WINDOW, PLOTS, SMALL_WINDOW
 from dashboard.tabs.live.editor import editable
 from dashboard.tabs.live.tab import LiveTab
 
 SMALL: dict[str, Any] = {"size": "small", "margin": 0, "align": "center"}
-BAR = {"gap": "4px 12px", "flex-wrap": "wrap"}
+BAR = WRAPS | {"gap": "4px 12px"}
 
 
 class Tools(pn.viewable.Viewer):
@@ -42,7 +44,13 @@ class Tools(pn.viewable.Viewer):
     def _presenting(self) -> list[Any]:
         board = self._live.board
         present = pmui.Switch(label="Present", width=90, **SMALL)
-        present.param.watch(lambda event: board.param.update(scale=LARGE if event.new else 1), "value")
+        small = MediaQuery(query=SMALL_WINDOW, width=0, margin=0, styles={"position": "absolute"})
+
+        def enlarge(_: object) -> None:
+            board.scale = (LARGE_IN_SMALL_WINDOW if small.matches else LARGE) if present.value else 1
+
+        present.param.watch(enlarge, "value")
+        small.param.watch(enlarge, "matches")
         board.param.watch(lambda event: present.param.update(value=event.new > 1), "scale")
         options = {label: name for name, label in PLOTS.items()}
         look = {"& button": {"py": "2px"}}
@@ -52,7 +60,7 @@ class Tools(pn.viewable.Viewer):
         # The sidebar is hidden in a presentation, so its run buttons are repeated here.
         buttons = RunControls(self._session).buttons()
         buttons.param.update(sizing_mode=None, width=290, align="center", visible=present.param.value)
-        return [present, plots, buttons]
+        return [small, present, plots, buttons]
 
     def _truth(self) -> pmui.Switch:
         session, switch = self._session, pmui.Switch(label="Truth", width=76, **SMALL)

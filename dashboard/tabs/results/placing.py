@@ -10,7 +10,7 @@ from bokeh.models.widgets.tables import NumberFormatter
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
-from dashboard.components.theme import Card, markup, read_only_table, text
+from dashboard.components.theme import Card, at_least_high, markup, read_only_table, text
 from dashboard.export.buttons import download_button
 from sampler.errors import InputError
 from sampler.formats import reading
@@ -70,6 +70,7 @@ class Placing(pn.viewable.Viewer):
             self._input, self._download, self._message, sizing_mode="stretch_width", visible=False
         )
         self.table = Card("New items", self._rows, caption=CAPTION)
+        self.table.styles = self.table.styles | at_least_high(260)
         self._say(INVITATION)
 
     def __panel__(self) -> pn.Row:

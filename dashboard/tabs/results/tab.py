@@ -9,7 +9,7 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background, DrawsKey
 from dashboard.app.session import Session
-from dashboard.components.theme import Card, markup, text
+from dashboard.components.theme import Card, at_least_high, at_most_wide, markup, text
 from dashboard.export.downloads import Downloads, Offer
 from dashboard.plots.scene import Scene
 from dashboard.tabs.results.assignments import Assignments, AssignmentTable
@@ -82,7 +82,9 @@ class ResultsTab(pn.viewable.Viewer):
     def _build(self) -> None:
         self._summary, self._downloads = text(margin=(8, 8, 2, 8)), Downloads(self._session)
         self._table_place = pn.Column(sizing_mode="stretch_both")
-        self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=370, margin=(6, 4))
+        self._choice = pmui.RadioButtonGroup(
+            options=list(VIEWS), size="small", margin=(6, 4), **at_most_wide(370)
+        )
         self._choice.param.watch(self._show_positions, "value")
         self._plot = pn.Column(sizing_mode="stretch_both", scroll=True, styles={"min-height": "0"})
         self._positions = Card("Clusters", self._choice, self._plot, saves=["positions"])
@@ -97,6 +99,7 @@ class ResultsTab(pn.viewable.Viewer):
             ),
             self._positions,
             sizing_mode="stretch_both",
+            styles=at_least_high(300),
             visible=False,
         )
         self._page[:] = [self._summary, self._downloads, self._body, self._placing, self._placing.table]

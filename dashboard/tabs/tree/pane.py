@@ -21,6 +21,8 @@ class FigurePane:
         self._holder, self._on_tap = holder, on_tap
         self._kind: tuple = ()  # the name and least height of the figure on show
         self._pipe = hv.streams.Pipe()
+        self.width: int | None = None
+        """The pixels inside the axes, once the browser has drawn them."""
 
     def show(self, name: str, figure: hv.Overlay, rows: int = 0) -> None:
         """The card scrolls if it is too short for this many rows of text."""
@@ -45,5 +47,9 @@ class FigurePane:
             return
         # HoloViews prefers WebGL, which is slow without a graphics card.
         plot.state.update(name=self._kind[0], output_backend="canvas", outline_line_color=None)
+        plot.state.on_change("inner_width", self._note_width)
         if on_tap := self._on_tap:
             plot.state.on_event(Tap, lambda event: on_tap(event.y))
+
+    def _note_width(self, _: str, old: int, new: int) -> None:
+        self.width = new or self.width  # A hidden plot has none.

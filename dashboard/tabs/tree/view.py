@@ -11,12 +11,12 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
-from dashboard.components.theme import Card, text
+from dashboard.components.theme import Card, at_least_high, at_most_wide, text
 from dashboard.export.buttons import download_button
 from dashboard.figures.catalogue import FIGURES
 from dashboard.figures.pen import PAGE
 from dashboard.figures.subject import Subject
-from dashboard.figures.tree import rows, tree
+from dashboard.figures.tree import WIDTH, rows, tree
 from dashboard.tabs.tree.following import MOST_TREES, faded, other_trees
 from dashboard.tabs.tree.pane import FigurePane
 from sampler.formats.results import zip_of
@@ -38,6 +38,8 @@ UNSUITED = {
     "pairs": "There is only one sample.",
     "similarity": "There is only one mutation.",
 }
+NARROWEST, WIDTH_STEP = 200, 40
+"""Pixels. The tree is laid out again only when its width has changed by a step."""
 SCROLLS = {"overflow": "hidden auto", "min-height": "0", "flex": "1 1 0"}
 
 
@@ -49,12 +51,12 @@ class Drawing(NamedTuple):
     beside: hv.Overlay | None
 
     @classmethod
-    def of(cls, subject: Subject, selected: np.ndarray | None, rank: int, name: str) -> "Drawing":
+    def of(cls, subject: Subject, selected: np.ndarray | None, rank: int, name: str, width: int) -> "Drawing":
         assert subject.tree
         shown, figure = faded(subject, selected), FIGURES[name]
         rank = rank if rank < len(subject.tree.alternatives) else 0
         beside = figure.draw(shown, PAGE) if figure.suits(shown) else None
-        return cls(subject, rank, tree(shown, PAGE, rank), name, beside)
+        return cls(subject, rank, tree(shown, PAGE, rank, width), name, beside)
 
     @property
     def rows(self) -> list[int]:
@@ -69,7 +71,9 @@ class TreeView(pn.viewable.Viewer):
         self._session = session
         self._drawing: Drawing | None = None
         self._samples: list[str] = []
-        self._rank = pmui.RadioButtonGroup(options={"Best": 0}, value=0, size="small", width=340, margin=4)
+        self._rank = pmui.RadioButtonGroup(
+            options={"Best": 0}, value=0, size="small", margin=4, **at_most_wide(340)
+        )
         self._name = pmui.RadioButtonGroup(
             options={name.capitalize(): name for name in CAPTIONS},
             value="composition",
@@ -87,6 +91,7 @@ class TreeView(pn.viewable.Viewer):
             Card("Clone tree", left, self._rank, self._others, caption=TREE_CAPTION),
             self._card,
             sizing_mode="stretch_both",
+            styles=at_least_high(380),
         )
         self._buttons = [download_button(session, "Tree tables", "dpscope-tree.zip", self._tables)] + [
             download_button(
@@ -104,7 +109,8 @@ class TreeView(pn.viewable.Viewer):
             self._samples = subject.samples
             self._time_order.param.update(value=[], options=self._samples)
         selected, order = self._session.selected, tuple(self._time_order.value or ())
-        choices = self._rank.value or 0, self._name.value
+        width = min(max(self._tree.width or WIDTH, NARROWEST), WIDTH) // WIDTH_STEP * WIDTH_STEP
+        choices = self._rank.value or 0, self._name.value, width
         key = subject, None if selected is None else selected.tobytes(), order, choices
         drawing = self.background.poll(
             key,

@@ -9,7 +9,7 @@ import panel as pn
 from dashboard.app.background import Background
 from dashboard.app.session import Session
 from dashboard.components.labels import label
-from dashboard.components.theme import Card, markup, text
+from dashboard.components.theme import Card, at_least_high, markup, text
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.parts import ItemTable, Sentence, View, button, guide
 from sampler.formats.text.choices import counted
@@ -24,8 +24,8 @@ STEPS = (
     "See how the number of clusters changes, and which items move where.",
     "Or, in the Gaussian model, press With and without uncertainty to see what the error bars change.",
 )
-TABLE = """table { width: 100%; border-collapse: collapse; font-size: 13px; }
-td, th { padding: 4px 6px; border-bottom: 1px solid #7f8b9938; text-align: left; }"""
+TABLE = """table { width: 100%; border-collapse: collapse; font-size: 12.5px; }
+td, th { padding: 3px 4px; border-bottom: 1px solid #7f8b9938; text-align: left; }"""
 
 
 class ComparisonViews(NamedTuple):
@@ -64,6 +64,7 @@ class CompareView(View):
                 share=1.3,
             ),
             sizing_mode="stretch_both",
+            styles={"min-width": "244px"},
         )
         self._body = pn.Row(
             left,
@@ -76,9 +77,10 @@ class CompareView(View):
                 "Items that moved",
                 self._moved,
                 caption="Of two clusters that merge, the smaller moves. “Was” gives a pinned number.",
-                share=1.1,
+                share=1.25,
             ),
             sizing_mode="stretch_both",
+            styles=at_least_high(370),
             visible=False,
         )
         pin = button("Pin this result", self._pin, variant="contained")

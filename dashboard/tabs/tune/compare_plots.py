@@ -25,12 +25,14 @@ def posteriors(comparison: Comparison) -> hv.Overlay:
 
     return (bars("first", "Pinned", -0.4, style.INK) * bars("second", "Now", 0, style.ACCENT)).opts(
         xlabel="Clusters, K",
-        ylabel="Posterior probability",
+        ylabel="Probability",
         xlim=(counts[0] - 1, counts[-1] + 1),
-        ylim=(0, 1.2 * table.to_numpy().max()),
+        ylim=(0, 1.3 * table.to_numpy().max()),
         xticks=style.whole_ticks(8),
         legend_position="top_right",
         legend_opts={"orientation": "horizontal", "background_fill_alpha": 0, "padding": 0, "margin": 4},
+        fontsize={"legend": "11px"},
+        yticks=3,
         **OVERLAY,
     )
 

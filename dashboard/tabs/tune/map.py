@@ -78,7 +78,7 @@ class SensitivityMap:
                 "" if pd.isna(k) else f"{k}{doubt}"
                 for k, doubt in zip(table["clusters"], doubts, strict=True)
             ],
-            index=["" if np.isnan(ari) else f"ARI {ari:.2f}" for ari in table["ari"]],
+            index=["" if np.isnan(ari) else f"{ari:.2f}" for ari in table["ari"]],
             verdict=verdicts,
         )
         style.send(self._here, x=self._x[here], y=self._y[here])

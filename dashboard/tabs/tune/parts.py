@@ -94,9 +94,9 @@ class ItemTable(pn.viewable.Viewer):
             pagination="remote",
             page_size=50,
             layout="fit_columns",
-            widths={name: max(36 + 6 * len(title), 76) for name, title in list(titles.items())[1:]},
+            widths={name: max(34 + 6 * len(title), 76) for name, title in list(titles.items())[1:]},
             configuration={
-                "columns": [{"field": "id", "minWidth": 80}],
+                "columns": [{"field": "id", "minWidth": 70}],
                 "paginationButtonCount": 3,
                 "placeholder": "No items to list.",
             },

@@ -12,7 +12,7 @@ from dashboard.app.background import Background
 from dashboard.app.session import Session
 from dashboard.components.labels import with_labels
 from dashboard.components.private_hooks import changing_menu
-from dashboard.components.theme import Card
+from dashboard.components.theme import WRAPS, Card, at_least_high, at_most_wide
 from dashboard.plots.plane import Plane, between
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.parts import FIELD, Sentence, View, box, button, cluster_range, in_words, pane
@@ -41,8 +41,10 @@ class PriorView(View):
 
         self._fewest = box("From", value="3", width=64)
         self._most = box("To", value="8", width=64)
-        self._width = box("Standard deviation", width=124)
-        self._across, self._up = (changing_menu(label=name, width=180, **FIELD) for name in ("Across", "Up"))
+        self._width = box("Standard deviation", width=146)
+        self._across, self._up = (
+            changing_menu(label=name, **FIELD, **at_most_wide(180)) for name in ("Across", "Up")
+        )
         self._expected, self._typical = Sentence(min_height=38), Sentence(min_height=38)
         self._width_row = _request(
             "I expect about this wide:",
@@ -64,13 +66,19 @@ class PriorView(View):
         self._card = Card(
             "What the prior's clusters look like",
             self._typical.pane,
-            pn.Row(self._across, self._up, button("Draw again", self._draw_again, variant="text")),
+            pn.Row(
+                self._across,
+                self._up,
+                button("Draw again", self._draw_again, variant="text"),
+                sizing_mode="stretch_width",
+            ),
             pane(self._draws.figure),
             self._width_row,
             share=1.15,
         )
         self.layout = pn.Column(
-            pn.Row(counts, self._card, sizing_mode="stretch_both"), sizing_mode="stretch_both"
+            pn.Row(counts, self._card, sizing_mode="stretch_both", styles=at_least_high(420)),
+            sizing_mode="stretch_both",
         )
 
     def forget(self) -> None:
@@ -169,7 +177,7 @@ def _medians(snapshot: Snapshot) -> dict[str, float]:
 def _request(words: str, *fields: Any) -> pn.Row:
     lead = Sentence(sizing_mode=None)
     lead.say("{}", words)
-    return pn.Row(lead.pane, *fields, margin=(2, 0, 4, 0))
+    return pn.Row(lead.pane, *fields, margin=(2, 0, 4, 0), sizing_mode="stretch_width", styles=WRAPS)
 
 
 def _number(typed: pmui.TextInput) -> float | None:

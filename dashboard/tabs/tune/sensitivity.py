@@ -11,7 +11,7 @@ import panel_material_ui as pmui
 from dashboard.app.background import Background
 from dashboard.app.session import Session
 from dashboard.components.labels import with_labels
-from dashboard.components.theme import Card
+from dashboard.components.theme import Card, at_least_high
 from dashboard.export.buttons import download_button
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.axes import GridForm
@@ -75,13 +75,13 @@ class SensitivityView(View):
         self._stop = button("Stop", self._cancel_fits, visible=False, margin=(0, 4))
         titles = {"id": "Item", "cluster": "Cluster", "moves": "Moves in", "mostly_to": "Mostly to"}
         self._items = ItemTable(session, titles, *map(self._download, FILE_NAMES))
-        self._card = Card("Sensitivity map", pane(self._map.figure), share=1.3)
+        self._card = Card("Sensitivity map", pane(self._map.figure))
         items = Card(
             "Items whose cluster depends on the prior",
             self._items,
             caption="Its cluster now (0 is a background), the share of the fits that move it, and where to.",
         )
-        cards = pn.Row(self._card, items, sizing_mode="stretch_both")
+        cards = pn.Row(self._card, items, sizing_mode="stretch_both", styles=at_least_high(330))
         progress = pn.Row(self._summary.pane, self._stop, sizing_mode="stretch_width", min_height=38)
         self._body = pn.Column(progress, cards, sizing_mode="stretch_both", visible=False)
         self._guide = guide("Do the clusters depend on the prior?", *STEPS)
@@ -177,7 +177,7 @@ class SensitivityView(View):
         self._sweep, self._map_settings, self._session.problem = sweep, settings.as_dict(), ""
         self._run_flat_out()
         self._card.explain(
-            "Clusters found, with ? if not converged. Click a tile to load it. "
+            "Clusters found, with ? if not converged, above the ARI. Click a tile to load it. "
             f"Each runs {settings.iterations:,} iterations."
         )
 

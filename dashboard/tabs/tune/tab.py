@@ -5,6 +5,7 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
+from dashboard.components.theme import at_most_wide
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.compare import CompareView
 from dashboard.tabs.tune.learning import LearningView
@@ -44,7 +45,9 @@ class TuneTab(pn.viewable.Viewer):
         if not self.shown:
             return
         if not self._views:
-            self._choice = pmui.RadioButtonGroup(options=list(VIEWS), size="small", width=640, margin=(6, 4))
+            self._choice = pmui.RadioButtonGroup(
+                options=list(VIEWS), size="small", margin=(6, 4), **at_most_wide(640)
+            )
             self._layout.append(self._choice)
         chosen = self._choice.value
         if chosen not in self._views:
