@@ -1,10 +1,11 @@
 // What only the window can do: keep the address current, enlarge the type, and save a card as an image.
 export function render({model}) {
-  model.on("query", () => {
-    const query = new URLSearchParams(model.query), theme = new URLSearchParams(location.search).get("theme")
-    if (theme) query.set("theme", theme)
-    // Replacing keeps the Back button from stepping through every move of a slider.
-    history.replaceState(null, "", location.pathname + (query.size ? `?${query}` : ""))
+  model.on(["query", "dark"], () => {
+    const query = new URLSearchParams(model.query ?? location.search)
+    if (model.dark) query.set("theme", "dark")
+    else query.delete("theme")
+    // Replacing keeps the Back button from stepping through every move of a slider. The state has the run's token.
+    history.replaceState(history.state, "", location.pathname + (query.size ? `?${query}` : ""))
   })
   model.on("type_scale", () => {
     document.documentElement.style.setProperty("--type", model.type_scale)

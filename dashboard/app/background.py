@@ -45,6 +45,10 @@ class Background(Generic[T]):
         self._answer: tuple[Any, T] | None = None
         self._started_at = self._failed_at = -float("inf")
 
+    @property
+    def busy(self) -> bool:
+        return self._task is not None
+
     def poll(
         self,
         key: Any,

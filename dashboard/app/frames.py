@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
@@ -12,10 +13,12 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from dashboard.app.background import Background, DrawsKey
+from dashboard.app.length import progress_fields
 from dashboard.app.session import Session
 from dashboard.components.widgets import StatusLine
 from dashboard.plots.scene import Scene
 from dashboard.tabs.live.tab import LiveTab
+from sampler.formats.assemble.cohort import patient_of
 from sampler.posterior.diagnostics import Diagnostics, diagnose
 from sampler.runtime.snapshot import Snapshot
 
@@ -31,6 +34,7 @@ STARTING = {
     "state": "Starting",
     "advice": "Preparing the likelihood. On its first use here, numba also has to compile it.",
 }
+READING = {"state": "Reading", "verdict": "", "advice": "The run goes on until the new data have been read."}
 
 
 class FollowingTab(Protocol):
@@ -53,6 +57,7 @@ class FrameLoop:
         self._session, self._status, self._live, self._followers = session, status, live, followers
         self._diagnostics: Background[Diagnostics] = Background()
         self._final_diagnostics: Background[Diagnostics] = Background()
+        self._counting: Background[int] = Background()
         self._scene: Scene | None = None
         self._run: object = None
         self._drawn: tuple = ()
@@ -71,24 +76,23 @@ class FrameLoop:
         if session.run is None or (in_flight and time.monotonic() - self._began < ECHO_SECONDS):
             return
         run, snapshot = session.run, session.run.snapshot()
-        if snapshot.preparing:
+        if snapshot.preparing or session.loading:
             # Drawing calls compiled functions too. They would wait for numba's lock and freeze the page.
-            with self._batch():
-                session.status = snapshot.status
-                self._status.fields = status_fields(snapshot, None) | {"frame": self._sent}
-            self._drawn = ()
+            self._wait(snapshot, stale=session.loading or run is not self._run)
             return
         if self._scene is None or not self._scene.suits(snapshot.model, session.as_vaf):
+            if run is not self._run:
+                self._wait(replace(snapshot, status="compiling"), stale=True)
             self._scene = await asyncio.to_thread(Scene, snapshot.model, session.as_vaf)
             with self._batch():
                 live.open(self._scene, edited=run is self._run)
-            self._run = run
-            if snapshot.data is not session.source.data:
-                return
+        self._run = run
+        if snapshot.data is not session.source.data:
+            return
         selected = session.selected
-        diagnostics = self._diagnose(snapshot)
+        diagnostics, clusters = self._diagnose(snapshot), self._clusters_in_results(snapshot)
         with self._batch():
-            session.param.update(status=snapshot.status, likelihood=snapshot.model.description())
+            session.follow(snapshot)
             for follower in self._followers:
                 follower.follow(snapshot, self._scene)
             live.follow(snapshot)
@@ -97,7 +101,7 @@ class FrameLoop:
         # What the user asked for is drawn at once. New draws may wait, to leave the cores to the chains.
         draws, failure = DrawsKey.of(snapshot), self._diagnostics.failure or self._final_diagnostics.failure
         asked = draws.posterior, snapshot.status, live.view, live.shown
-        arrived = draws.iterations, id(diagnostics), failure
+        arrived = draws.iterations, id(diagnostics), failure, clusters, progress_fields(snapshot)
         if self._drawn[:1] == (asked,) and selected is self._selected:
             resting = session.pace is None and time.monotonic() < self._rest_until
             if self._drawn[1] == arrived or resting:
@@ -109,7 +113,24 @@ class FrameLoop:
         with self._batch():
             if picture:
                 live.draw(snapshot, picture, diagnostics)
-            self._status.fields = status_fields(snapshot, diagnostics, failure) | {"frame": self._sent}
+            fields = status_fields(snapshot, diagnostics, failure, clusters)
+            self._status.fields = fields | {"frame": self._sent}
+
+    def _wait(self, snapshot: Snapshot, stale: bool) -> None:
+        """Update the header alone. The tabs are dimmed if they are `stale`: if their data are giving way."""
+        fields = status_fields(snapshot, None) | (READING if self._session.loading else {})
+        with self._batch():
+            self._session.status = snapshot.status
+            self._status.fields = fields | {"frame": self._sent, "stale": stale}
+        self._drawn = ()
+
+    def _clusters_in_results(self, snapshot: Snapshot) -> int | None:
+        """The number of clusters in the point estimate, once the chains have halted and it is known."""
+        if snapshot.working or not len(snapshot.kept(1)[0]):
+            self._counting.forget()
+            return None
+        result = self._session.result(snapshot)
+        return self._counting.poll(DrawsKey.of(snapshot), lambda: int(result.labels.max()))
 
     def _diagnose(self, snapshot: Snapshot) -> Diagnostics | None:
         """R-hat and ESS. Comparing the chains' point estimates is slow, so it waits until they halt."""
@@ -135,9 +156,10 @@ class FrameLoop:
             yield
 
 
-def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None, failure: str = "") -> dict[str, Any]:
-    """`failure` is the reason why the diagnostics could not be computed, if they could not."""
-    slowest = min(snapshot.chains, key=lambda chain: chain.iteration)
+def status_fields(
+    snapshot: Snapshot, diagnostics: Diagnostics | None, failure: str = "", clusters: int | None = None
+) -> dict[str, Any]:
+    """`failure` is why the diagnostics could not be computed, and `clusters` is the number in the results."""
     verdict, advice = (diagnostics.verdict, diagnostics.advice) if diagnostics else ("", "")
     if snapshot.preparing:
         verdict, advice = "", STARTING["advice"]
@@ -147,12 +169,12 @@ def status_fields(snapshot: Snapshot, diagnostics: Diagnostics | None, failure: 
         verdict, advice = "", f"The diagnostics failed, and will be tried again. {failure}"
     elif verdict == "converged":
         advice += " Whether the model fits is another matter: see Results."
-    return {
+    return progress_fields(snapshot) | {
         "state": "Preparing" if snapshot.preparing else snapshot.status.capitalize(),
-        "iteration": f"{slowest.iteration:,} of {slowest.end:,}",
-        "progress": snapshot.selection_progress if snapshot.status == "selecting" else snapshot.progress,
+        "patient": patient_of(snapshot.data) or "",
         "rate": f"{snapshot.rate:,.0f}" if snapshot.status == "running" else "–",
-        "clusters": str(snapshot.chains[0].state.clusters),
+        "clusters": str(snapshot.chains[0].state.clusters if clusters is None else clusters),
+        "counted": "clusters now" if clusters is None else "clusters found",
         "verdict": verdict,
         "advice": advice,
     }

@@ -1,22 +1,20 @@
 """The page for one browser tab: its parts, put together and set going."""
 
-from collections.abc import Mapping
-from functools import partial
-from typing import Any
-
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.io import curdoc
 
 from dashboard.app import address
 from dashboard.app.frames import STARTING, FollowingTab, FrameLoop
+from dashboard.app.length import to_repeat
 from dashboard.app.session import Session, Source
 from dashboard.app.tab_bar import tab_bar
-from dashboard.components.private_hooks import collect_failed_writes
+from dashboard.app.visit import attend
 from dashboard.components.theme import ASSETS, PAGE_STYLE, THEME, markup, table_stylesheets, text
-from dashboard.components.widgets import BrowserWindow, StatusLine
+from dashboard.components.widgets import BrowserWindow, Connection, StatusLine
 from dashboard.sidebar.chooser import DataChooser
 from dashboard.sidebar.expression import ExpressionBox
+from dashboard.sidebar.files import FilesInHand
 from dashboard.sidebar.form import SettingsForm
 from dashboard.sidebar.run_controls import RunControls
 from dashboard.tabs.groups.tab import GroupsTab
@@ -26,12 +24,14 @@ from dashboard.tabs.live.tab import LiveTab
 from dashboard.tabs.results.tab import ResultsTab
 from dashboard.tabs.tree.tab import TreeTab
 from dashboard.tabs.tune.tab import TuneTab
-from sampler.errors import InputError
 from sampler.settings import Settings
+
+DIMMED_WHILE_STALE = {"opacity": "var(--tabs-opacity, 1)", "transition": "opacity 0.15s"}
+"""The status line sets the variable."""
 
 
 def page(given: Source | None = None, settings: Settings | None = None) -> pmui.Page:
-    """The dashboard on the example in its address, or on the data given, or on the tumour."""
+    """The dashboard on the tab's earlier run, the example in its address, the data given, or the tumour."""
     pn.extension("tabulator")
     session = Session(settings or Settings())
     status = StatusLine(fields=STARTING, sizing_mode="stretch_width", margin=(0, 8, 0, 84))
@@ -50,65 +50,42 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
         width=0,
         margin=0,
     )
-    arguments, document = pn.state.session_args, curdoc()
-
-    async def start() -> None:
-        context: Any = document.session_context
-        collect_failed_writes(context.session)
-        await open_address(session, arguments, given)
+    connection, files, document = Connection(width=0, margin=0), FilesInHand(session), curdoc()
 
     def keep_address(*_: object) -> None:
-        assert session.run is not None
-        window.query = address.query(session.source, session.run.snapshot().asked)
+        if session.run is not None:
+            window.query = address.query(session.source, to_repeat(session.run.snapshot()))
 
-    session.param.watch(keep_address, ["source", "settings"])
+    session.param.watch(keep_address, ["source", "settings", "status"])
     FrameLoop(session, status, live, list(others.values())).start(document)
+    attend(document, connection, session, files, given)
 
-    # A bare GET builds the page too, so sampling waits until a browser has loaded it.
-    pn.state.onload(start)
-    pn.state.on_session_destroyed(lambda _: session.close())
-
+    tabs = tab_bar(session, live, guide, others)
+    tabs.styles = tabs.styles | DIMMED_WHILE_STALE
     sidebar = pn.Column(
-        DataChooser(session),
+        DataChooser(session, files),
         ExpressionBox(session),
         RunControls(session),
         SettingsForm(session),
         sizing_mode="stretch_width",
         margin=(0, 14),
     )
-    return pmui.Page(
+    whole = pmui.Page(
         title="dpscope",
         logo=ASSETS / "logo.svg",
         favicon=ASSETS / "logo.svg",
         site_url="",
-        header=[status, window, table_stylesheets()],
+        header=[status, window, connection, table_stylesheets()],
         sidebar=[sidebar],
-        main=[_problem(session), tab_bar(session, live, guide, others)],
+        main=[_problem(session), tabs],
         sidebar_width=316,
         sidebar_open=live.board.param.scale.rx() == 1,
         busy_indicator=None,
         theme_config=THEME,
         sx=PAGE_STYLE,
     )
-
-
-async def open_address(session: Session, arguments: Mapping[str, list[bytes]], given: Source | None) -> None:
-    """Open what the address asks for. If it is refused, say why, and open the page without it."""
-
-    def source(link: address.Link) -> Source:
-        if link.example or given is None:
-            return Source.simulate(link.example or "tumour", **link.options)
-        return given
-
-    try:
-        link = address.parse(arguments)
-        if await session.load(partial(source, link), link.settings) or not arguments:
-            return
-        problem = session.problem
-    except InputError as error:
-        problem = str(error)
-    if problem and await session.load(partial(source, address.parse({}))):
-        session.problem = f"The address was not followed. {problem}"
+    window.dark = whole.param.dark_theme
+    return whole
 
 
 def _problem(session: Session) -> pn.pane.HTML:

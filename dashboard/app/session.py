@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,9 @@ from dashboard.app.background import Background, DrawsKey
 from sampler.data import Data
 from sampler.errors import InputError
 from sampler.formats.assemble.cohort import patient_of
+from sampler.formats.assemble.files import Incomplete
 from sampler.formats.saved import from_file
-from sampler.formats.text.choices import Ambiguous
+from sampler.formats.text.choices import Ambiguous, without_options
 from sampler.formats.text.source import File, name_of
 from sampler.models import backgrounds
 from sampler.runtime.snapshot import Snapshot
@@ -63,6 +64,15 @@ class Source:
         return cls(saved.data, f"Saved run {name_of(file)}", saved=saved)
 
 
+class SessionState(NamedTuple):
+    """A session at one moment, from which another can go on."""
+
+    source: Source
+    snapshot: Snapshot
+    chosen: dict[str, Any]  # the settings that the user has changed
+    view: dict[str, Any]  # the parameters that say how the run is watched
+
+
 class Session(param.Parameterized):
     """The views watch these parameters and call these methods. Nothing here draws."""
 
@@ -75,6 +85,7 @@ class Session(param.Parameterized):
     likelihood = param.Dict(doc="The model's description, which may be chosen after the run starts.")
     as_vaf = param.Boolean(doc="Plot VAFs where the clusters' positions are cell fractions.")
     problem = param.String(doc="Why the last request was refused.")
+    loading = param.Boolean(doc="Other data are being read, to take the place of these.")
 
     def __init__(self, defaults: Settings) -> None:
         super().__init__()
@@ -92,9 +103,16 @@ class Session(param.Parameterized):
         return self._result[1]
 
     async def load(
-        self, read: Callable[[], Source], settings: dict[str, Any] | None = None, paused: bool = False
+        self,
+        read: Callable[[], Source],
+        settings: dict[str, Any] | None = None,
+        paused: bool = False,
+        related: bool = False,
     ) -> bool:
-        """Read and start off the event loop. False if the data are refused, or have been superseded."""
+        """Read and start off the event loop. False if the data are refused, or have been superseded.
+
+        `related` data are the present ones read another way, so the user's settings and labels stay.
+        """
 
         def prepare() -> tuple[Source, sampler.Run, dict[str, Any]]:
             source = read()
@@ -104,32 +122,55 @@ class Session(param.Parameterized):
                     sampler.Run(source.data, source.saved.asked, paused=True, saved=source.saved),
                     {},
                 )
-            # Settings chosen for one data set may not suit another, so they carry over only when
-            # the same example is simulated again with other options.
-            same_example = bool(source.example and self.source and self.source.example == source.example)
-            chosen = dict(settings or (self._chosen if same_example else {}))
+            # Settings chosen for one data set may not suit another, so they do not carry over to it.
+            alike = related or bool(source.example and self.source and self.source.example == source.example)
+            chosen = dict(settings or (self._chosen if alike else {}))
             run = self._paused_run(source.data, chosen)
-            run.pace = self.pace if same_example else _pace_for_watching(run) if source.example else None
+            run.pace = self.pace if alike else _pace_for_watching(run) if source.example else None
             return source, run, chosen
 
+        self.loading = True
         try:
             prepared = await self._loading.run(prepare)
         except InputError as error:
-            # An ambiguous file is not an error to show here: the upload box asks which reading is meant.
-            self.problem = "" if isinstance(error, Ambiguous) else str(error)
+            # The upload box asks for an answer or for another file, so neither is an error to show here.
+            self.problem = "" if isinstance(error, Ambiguous | Incomplete) else without_options(str(error))
             return False
+        finally:
+            self.loading = self._loading.busy
         if prepared is None:
             return False
         source, run, chosen = prepared
+        groups = self.groups.reindex(source.data.ids) if related and self.groups is not None else None
+        view = {"pace": run.pace, "groups": groups if groups is not None and groups.count() else None}
+        self._take_up(source, run, chosen, view, paused or bool(source.saved))
+        return True
+
+    def abandon_loading(self) -> None:
+        """Stay with the present data."""
+        self._loading.forget()
+        self.param.update(loading=False, problem="")
+
+    def state(self) -> SessionState:
+        assert self.run is not None
+        view = {name: getattr(self, name) for name in ("pace", "selected", "groups", "as_vaf")}
+        return SessionState(self.source, self.run.snapshot(), dict(self._chosen), view)
+
+    def restore(self, state: SessionState) -> None:
+        """Go on from another session's state. The draws are those that its own run would have made."""
+        source, snapshot, chosen, view = state
+        run = sampler.Run(source.data, snapshot.asked, view["pace"], paused=True, saved=snapshot)
+        self._take_up(source, run, dict(chosen), view, paused=snapshot.status in ("paused", "failed"))
+
+    def _take_up(
+        self, source: Source, run: sampler.Run, chosen: dict[str, Any], view: dict[str, Any], paused: bool
+    ) -> None:
         self._result = None
         self.command("stop")
         self.run, self._chosen = run, chosen
-        if not (paused or source.saved):
+        if not paused:
             run.resume()
-        self.param.update(
-            source=source, pace=run.pace, selected=None, groups=None, problem="", **self._of_the_model()
-        )
-        return True
+        self.param.update({"source": source, "selected": None, "problem": ""} | view | self._of_the_model())
 
     def _paused_run(self, data: Data, chosen: dict[str, Any]) -> sampler.Run:
         settings = self._defaults | chosen
@@ -151,6 +192,12 @@ class Session(param.Parameterized):
         self.param.update(self._of_the_model())
         # A refusal leaves the settings as they were, and the widgets must still go back to them.
         self.param.trigger("settings")
+
+    def follow(self, snapshot: Snapshot) -> None:
+        """Take in what the run decides for itself: its status, its likelihood and an automatic length."""
+        self.param.update(status=snapshot.status, likelihood=snapshot.model.description())
+        if self.run is not None and snapshot.settings.iterations != self.settings.iterations:
+            self.param.update(self._of_the_model())
 
     def _of_the_model(self) -> dict[str, Any]:
         """The likelihood says which priors are learnt, so it must change together with the settings."""

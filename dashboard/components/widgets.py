@@ -37,10 +37,24 @@ class StatusLine(JSComponent):
     _stylesheets: ClassVar = [CSS]
 
 
+@never_busy("brought")
+class Connection(JSComponent):
+    """Holds the run's token, says when the server has gone, and warns before work would be lost."""
+
+    brought = param.String(default=None, doc="The token that the tab came with, or an empty text.")
+    token = param.String(doc="The token for the tab to hold.")
+    beats = param.Integer(doc="Counts up while the server is alive.")
+    too_large = param.Boolean(doc="The run could not wait for the tab to come back.")
+
+    _esm = (ASSETS / "connection.js").read_text(encoding="utf-8")
+    _stylesheets: ClassVar = [(ASSETS / "connection.css").read_text(encoding="utf-8")]
+
+
 class BrowserWindow(JSComponent):
     """An invisible component that updates the address, scales the type, and saves cards as images."""
 
     query = param.String(default=None)
+    dark = param.Boolean(doc="The theme, which the address names too.")
     type_scale = param.Number(default=1)
     key = param.List(doc="The labels' key, to go under a saved plot of items.")
 

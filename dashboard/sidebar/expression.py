@@ -10,6 +10,7 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session, Source
+from dashboard.components.file_drop import FileDrop
 from dashboard.components.theme import Card, markup, text
 from dashboard.plots.mean_sd import mean_sd
 from dashboard.plots.style import INK
@@ -76,10 +77,9 @@ class SignatureDialog:
             widget.param.watch(self._change, "value")
         form = pn.Column(width=270, margin=(0, 14, 0, 6))
         for role, caption in self._captions.items():
-            box = pmui.FileInput(
-                label=role, uploaded_label=role, multiple=role == "Gene lists", variant="outlined", **ROW
+            box = FileDrop(
+                partial(self._receive, role), label=role, multiple=role == "Gene lists", margin=ROW["margin"]
             )
-            box.param.watch(partial(self._receive, role), "value")
             form.extend([box, caption])
         form.append(
             pmui.Button(label="Try a simulated example", variant="text", on_click=self._simulate, **ROW)
@@ -112,14 +112,9 @@ class SignatureDialog:
         )
         self._say(INVITATION)
 
-    async def _receive(self, role: str, event: Any) -> None:
-        box = event.obj
-        if not box.value:
-            return
-        given = zip(box.filename, box.value, strict=True) if box.multiple else [(box.filename, box.value)]
-        self._files[role], self._inputs = [Upload(*pair) for pair in given], None
+    async def _receive(self, role: str, uploads: list[Upload]) -> None:
+        self._files[role], self._inputs = uploads, None
         self._background.forget()
-        box.clear()
         names = ", ".join(file.name for file in self._files[role])
         self._captions[role].object = markup("<small>Received {}.</small>", names)
         if needed := [other.lower() for other in FILES if other not in self._files]:
@@ -134,6 +129,9 @@ class SignatureDialog:
             notes = ("Simulated: 3,000 genes in healthy controls and three diseases.",)
             return Experiment(study.expression, study.groups.to_frame(), notes), study.signatures
 
+        self._files.clear()
+        for role, hint in FILES.items():
+            self._captions[role].object = markup("<small>{}</small>", hint)
         await self._read(read, "simulated expression", example.CONTROL)
 
     async def _read(self, read: Callable[[], Inputs], title: str, control: str = "") -> None:

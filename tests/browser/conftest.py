@@ -41,7 +41,21 @@ class Dashboard:
         return self.page.locator(f"[data-field={name}]")
 
     def iteration(self):
-        return int(self.field("iteration").inner_text().split()[0].replace(",", ""))
+        """Counted from the start of the run, as the traces are."""
+        words = self.page.locator(".status-line .run").inner_text().replace(",", "")
+        return sum(map(int, re.findall(r"(\d+) (?:of|earlier)", words)))
+
+    def drop(self, path):
+        """Drop a file on the main area."""
+        files = self.page.evaluate_handle(
+            """([name, bytes]) => {
+                const files = new DataTransfer()
+                files.items.add(new File([Uint8Array.from(bytes)], name))
+                return files
+            }""",
+            [path.name, list(path.read_bytes())],
+        )
+        self.page.get_by_role("tab", name="Live").dispatch_event("drop", {"dataTransfer": files})
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).first.click()

@@ -3,8 +3,8 @@ from urllib.parse import parse_qs
 import pytest
 
 from dashboard.app.address import query
-from dashboard.app.page import open_address
 from dashboard.app.session import Session, Source
+from dashboard.app.visit import open_address
 from sampler import Settings
 from tests.dashboard.test_controls import in_own_loop
 

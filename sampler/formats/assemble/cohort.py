@@ -40,7 +40,7 @@ def of_patient(records: Records, patient: str | None) -> Records:
     if patient is None:
         return records
     if not records.patients:
-        raise InputError(f"No patients are named in {records.source}. Leave out --patient, or use --samples.")
+        raise InputError(f"No patients are named in {records.source}. Name the samples instead (--samples).")
     if str(patient) not in records.patients:
         raise Ambiguous(f"There is no patient {patient!r} in {records.source}.", "patient", records.patients)
     return records.where((records.frame["patient"] == str(patient)).to_numpy())

@@ -46,9 +46,14 @@ TEXT = {
 class Incomplete(InputError):
     """The files may be sound, but another has to go with them."""
 
+    request = ""
+    """What to ask of a user who is giving the files one at a time."""
+
 
 class Supplement(Incomplete):
     """The files only add to reads or values: segments, a purity, a sample sheet, or Pairtree's JSON."""
+
+    request = "Now add the reads or values to go with it."
 
     def __str__(self) -> str:
         return "Give a file of variant reads or of values."
@@ -133,8 +138,7 @@ def _matrices(
     pairs = [
         (tables[1 - k], table, role)
         for k, table in enumerate(tables if len(tables) == 2 else [])
-        for role, pattern in ROLES_BY_FILE_NAME.items()
-        if re.search(pattern, re.sub(r"[\W_]+", " ", PurePath(table.name).name.lower()))
+        for role in _roles_by_name(table)
     ]
     for role, file in companions.items():
         if len(tables) > 1 or not alone:
@@ -163,8 +167,24 @@ def _matrices(
     problem = f"The columns of {table.name} ({listed(table.columns, 6)}) are not a layout that stands alone."
     fix = "Name its columns as in alt_counts and ref_counts, or x and x_se."
     if len(tables) == 1 and alone:
-        raise Incomplete(f"{problem} {fix} If it is a matrix, it needs a second file: its {OPTIONS}.")
+        error = Incomplete(f"{problem} {fix} If it is a matrix, it needs a second file: its {OPTIONS}.")
+        error.request = f"Now add its {_partner_of(table)}. Is it complete by itself? {fix}"
+        raise error
     raise InputError(f"{problem} {fix} Of matrices, give one pair and no other reads or values.")
+
+
+def _roles_by_name(table: Table) -> list[str]:
+    words = re.sub(r"[\W_]+", " ", PurePath(table.name).name.lower())
+    return [role for role, pattern in ROLES_BY_FILE_NAME.items() if re.search(pattern, words)]
+
+
+def _partner_of(table: Table) -> str:
+    """What the other matrix of a pair would hold."""
+    if roles := _roles_by_name(table):
+        return "variant reads" if roles[0] == "depth" else "values"
+    numbers = table.frame.select_dtypes("number").fillna(0).to_numpy(float)
+    may_be_reads = ((numbers >= 0) & (numbers == numbers.round())).all()
+    return "total depth, or its variances" if may_be_reads else "variances or standard errors"
 
 
 def _named_segments(choices: Choices) -> list[Segments]:

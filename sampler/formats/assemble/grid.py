@@ -68,6 +68,6 @@ def _repeats(records: Records, places: np.ndarray) -> int:
         lines = ", lines {} and {}".format(*both["line"]) if one_file else ""
         raise InputError(
             f"{records.source}{lines}: {item!r} is given twice for {sample!r}, with different numbers. "
-            "Remove or rename the repeat, or say which columns name a row with --id-column."
+            "Remove or rename the repeat (--id-column says which columns name a row)."
         )
     return len(repeats) - len(distinct)

@@ -51,11 +51,11 @@ def matched(given: Sequence[OfSample], samples: Sequence[str]) -> tuple[OfSample
             what, option = (
                 ("segments", "--segments SAMPLE=FILE")
                 if isinstance(each, Segments)
-                else ("a purity", "--purity SAMPLE=0.7 instead")
+                else ("a purity", "--purity SAMPLE=0.7")
             )
             raise InputError(
                 f"{each.source} has {what} for none of the samples, {listed(samples)}. Name the file after "
-                f"its sample, add a column named sample, or give {option}."
+                f"its sample, or add a column named sample ({option} also serves)."
             )
     return tuple(result)
 

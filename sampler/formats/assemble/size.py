@@ -10,7 +10,7 @@ MAX_ABSENT_ENTRIES = 5 * 10**6
 
 def check(records: Records, items: int, samples: int) -> None:
     spanned = f"{records.source}: {items:,} items in {samples:,} samples"
-    fix = "Choose fewer samples with --samples, or filter the rows."
+    fix = "Choose fewer samples (--samples), or filter the rows."
     if items * samples > MAX_ENTRIES:
         raise InputError(f"{spanned} are above the limit of {MAX_ENTRIES:,} entries. {fix}")
     if (absent := items * samples - len(records.frame)) > MAX_ABSENT_ENTRIES:

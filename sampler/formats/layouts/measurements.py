@@ -92,8 +92,9 @@ def _measured(table: Table, choices: Choices) -> list[MeasuredColumns]:
     for column in [*values, *kinds]:
         if column not in best and column not in [each.uncertainty for each in best.values()]:
             raise InputError(
-                f"{table.name}, column {column!r}: its partner is not clear. Give --value-column with "
-                "--variance-column or --se-column, once for each dimension and in one order."
+                f"{table.name}, column {column!r}: its partner is not clear. Name the pair as in x and x_se "
+                "(--value-column with --variance-column or --se-column names them, once for each dimension "
+                "and in one order)."
             )
     measured = [best[column] for column in values or table.columns if column in best]
     if unknown := [each.uncertainty for each in measured if each.kind == "unknown"]:

@@ -1,5 +1,6 @@
 """What the user may say about the files, and the error that asks for it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -55,6 +56,11 @@ class Ambiguous(InputError):
         return (
             f"{self.problem} Choose with --{self.keyword.replace('_', '-')}: {listed(self.candidates, 60)}."
         )
+
+
+def without_options(message: str) -> str:
+    """A message without the command line's options, which messages give in brackets for this reason."""
+    return re.sub(r" \(--[a-z][^()]*\)", "", message)
 
 
 def picked(given: Names, available: Sequence[str], keyword: str, source: str) -> list[str]:
