@@ -11,7 +11,6 @@ export function render({model, el: root}) {
   }
 
   label.textContent = model.label
-  hint.textContent = model.hint
   unset.ariaLabel = `Unset ${model.label}`
   slider.ariaLabel = `${model.label}, slider`
   slider.hidden = model.span == null
@@ -24,6 +23,8 @@ export function render({model, el: root}) {
   const show = () => {
     box.value = model.value ?? ""
     slider.value = model.value == null ? slider.min : toSlider(model.value)
+    hint.textContent = model.hint
+    hint.role = null
     box.placeholder = model.placeholder
     unset.hidden = model.disabled || !model.can_unset
     root.classList.toggle("empty", model.value == null)
@@ -34,11 +35,19 @@ export function render({model, el: root}) {
   slider.oninput = () => { box.value = dragged(); fill() }
   slider.onchange = () => { model.value = dragged() }
   box.onchange = () => {
-    const typed = box.value.trim() === "" ? null : Number(box.value)
-    if (typed == null || Number.isFinite(typed)) model.value = typed
+    const text = box.value.trim(), typed = text === "" ? null : toNumber(text)
+    const understood = typed == null || Number.isFinite(typed)
+    if (understood) model.value = typed
     show()
+    if (!understood) Object.assign(hint, {role: "alert", textContent: `“${text}” is not a number.`})
   }
   unset.onclick = () => { model.value = null }
   model.on(["value", "disabled", "placeholder", "can_unset"], show)
   show()
+}
+
+// Commas or spaces between groups of three digits mark thousands, as on the page. Any other comma is a decimal point.
+function toNumber(text) {
+  const grouped = /^[1-9]\d{0,2}([,\s]\d{3})+(\.\d*)?$/.test(text)
+  return Number(grouped ? text.replace(/[,\s]/g, "") : text.replace(",", "."))
 }

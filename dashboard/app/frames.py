@@ -169,12 +169,13 @@ def status_fields(
         verdict, advice = "", f"The diagnostics failed, and will be tried again. {failure}"
     elif verdict == "converged":
         advice += " Whether the model fits is another matter: see Results."
+    count = snapshot.chains[0].state.clusters if clusters is None else clusters
     return progress_fields(snapshot) | {
         "state": "Preparing" if snapshot.preparing else snapshot.status.capitalize(),
         "patient": patient_of(snapshot.data) or "",
         "rate": f"{snapshot.rate:,.0f}" if snapshot.status == "running" else "–",
-        "clusters": str(snapshot.chains[0].state.clusters if clusters is None else clusters),
-        "counted": "clusters now" if clusters is None else "clusters found",
+        "clusters": str(count),
+        "counted": f"{'cluster' if count == 1 else 'clusters'} {'now' if clusters is None else 'found'}",
         "verdict": verdict,
         "advice": advice,
     }

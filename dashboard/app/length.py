@@ -15,7 +15,7 @@ def progress_fields(snapshot: Snapshot) -> dict[str, Any]:
     if slowest.start:
         notes.append(f"after {slowest.start:,} earlier")
     if slowest.doublings is not None:
-        notes.append("may double")
+        notes.append("length may double")
     elif asked is not None and asked < length:
         notes.append(f"already past {asked:,}")
     return {

@@ -12,7 +12,7 @@ from sampler.formats import reading
 from sampler.formats.assemble import cohort
 from sampler.formats.assemble.files import ROLES, Incomplete, gather
 from sampler.formats.layouts.records import Records
-from sampler.formats.text.choices import Ambiguous, Choices
+from sampler.formats.text.choices import Ambiguous, Choices, without_options
 from sampler.formats.text.source import Upload
 
 NEEDS_MORE = Ambiguous, Incomplete
@@ -28,14 +28,16 @@ class UploadAttempt:
     records: Records | None = None
     source: Source | None = None
     error: InputError | None = None
+    added: Sequence[Upload] = ()
+    """The files that have just arrived."""
+    unreadable: bool = False
+    """None of the added files can be read, whatever goes with it."""
+    separable: bool = False
+    """The added files do not go with the others, but may be a set of their own."""
 
     @property
     def names(self) -> list[str]:
         return [file.name for file in self.files]
-
-    @property
-    def refused(self) -> bool:
-        return self.error is not None and not isinstance(self.error, NEEDS_MORE)
 
     def with_choices(self, **changes: Any) -> "UploadAttempt":
         return UploadAttempt(self.files, replace(self.choices, **changes), self.records)
@@ -60,21 +62,43 @@ class UploadAttempt:
                     self.choices = _carried_over(self.choices, before, self.records)
             data = reading.assemble(self.records, self.choices)
         except InputError as error:
-            self.error = copy.copy(error)  # A copy has no traceback, which would keep the page in memory.
-            raise
+            explained = self._explain(error, before) if self.added and before else error
+            self.error = copy.copy(explained)  # A copy has no traceback, which would keep the page in memory.
+            raise explained from None
         given = {k: getattr(v, "name", v) for k, v in vars(self.choices).items() if v}
         names = [name for name in self.names if name not in given.values()]
         self.source = Source(data, self.records.source, files=names, choices=given)
         return self.source
 
+    def _explain(self, error: InputError, before: "UploadAttempt") -> InputError:
+        """Find out whether the added files are at fault, or only do not go with the others."""
+        if _is_refusal(error):
+            self.unreadable = all(_is_refusal(_error_of([file])) for file in self.added)
+        if self.unreadable or len(self.files) == len(self.added):
+            return error
+        alone = _error_of(self.added)
+        begins_a_pair = type(alone) is Incomplete and not (
+            self.records or isinstance(before.error, Incomplete)
+        )
+        self.separable = begins_a_pair or alone is None or isinstance(alone, Ambiguous)
+        if not self.separable or self.records or isinstance(error, NEEDS_MORE):
+            return error
+        question = Incomplete(str(error))
+        reason = "" if begins_a_pair else f" {without_options(str(error))}"
+        question.request = f"These cannot be read together.{reason}"
+        return question
 
-def are_refused(files: list[Upload]) -> bool:
-    """Whether these files, by themselves, cannot be read whatever is chosen or added."""
+
+def _error_of(files: Sequence[Upload]) -> InputError | None:
     try:
         gather(files, Choices())
     except InputError as error:
-        return not isinstance(error, NEEDS_MORE)
-    return False
+        return error
+    return None
+
+
+def _is_refusal(error: InputError | None) -> bool:
+    return error is not None and not isinstance(error, NEEDS_MORE)
 
 
 def purity_text(data: Data, samples: Sequence[str]) -> str:

@@ -1,16 +1,16 @@
 """The files in hand: adding to them, removing from them, and reading them with other choices."""
 
-import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import param
 
 from dashboard.app.session import Session, Source
-from dashboard.sidebar.attempt import UploadAttempt, are_refused
+from dashboard.sidebar.attempt import UploadAttempt
 from sampler.formats.saved import is_saved
-from sampler.formats.text.choices import Ambiguous
+from sampler.formats.text.choices import Ambiguous, without_options
 from sampler.formats.text.source import Upload
 
 
@@ -19,8 +19,6 @@ class Attempts(NamedTuple):
     """The one whose data are being clustered. It has no files while the data are from elsewhere."""
     latest: UploadAttempt
     """The files in hand. It is `running` itself, unless they are still being read or cannot be used yet."""
-    separate: Sequence[Upload] = ()
-    """The newest files, if they do not go with the others but could be read without them."""
 
     @property
     def adjustable(self) -> UploadAttempt:
@@ -57,17 +55,11 @@ class FilesInHand(param.Parameterized):
             return
         before: Attempts = self.attempts
         files = list({file.name: file for file in [*before.latest.files, *uploads]}.values())
-        attempt = before.latest.with_files(files)
-        if await self._try(attempt, before.latest) or attempt is not self.attempts.latest:
-            return
-        useless = attempt.refused and await asyncio.to_thread(lambda: all(are_refused([u]) for u in uploads))
-        alone = len(files) > len(uploads) and not (useless or await asyncio.to_thread(are_refused, uploads))
-        if attempt is not self.attempts.latest:
-            return
-        if useless:
-            await self._take_back(before)
-        elif alone:
-            self.attempts = self.attempts._replace(separate=uploads)
+        attempt = replace(before.latest.with_files(files), added=uploads)
+        await self._try(attempt, before.latest)
+        if attempt.unreadable and attempt is self.attempts.latest:
+            await self.restore(before._replace(running=self.attempts.running))
+            self._session.problem = without_options(str(attempt.error))
 
     async def keep_only(self, names: Sequence[str]) -> None:
         """Read these files without the rest. If there are none, the run goes on with the data that it has."""
@@ -86,31 +78,23 @@ class FilesInHand(param.Parameterized):
         if attempts.latest is not attempts.running and attempts.latest.files and not attempts.latest.error:
             await self.answer()
 
-    async def _take_back(self, before: Attempts) -> None:
-        problem = self._session.problem
-        await self.restore(before._replace(running=self.attempts.running))
-        self._session.problem = problem
-
     async def _open_saved(self, uploads: list[Upload]) -> None:
         if len(uploads) == 1:
             await self._session.load(partial(Source.load, uploads[0]))
         else:
             self._session.problem = "A saved run holds its own data. Give it alone."
 
-    async def _try(self, attempt: UploadAttempt, before: UploadAttempt | None = None) -> bool:
-        """True if the attempt's data are now being clustered."""
+    async def _try(self, attempt: UploadAttempt, before: UploadAttempt | None = None) -> None:
         running = self.attempts.running
         unchanged = (attempt.files, attempt.choices) == (running.files, running.choices)
         if unchanged or not attempt.files:  # There is nothing to read, so the draws need not be lost.
             self._session.abandon_loading()
             self.attempts = Attempts(running, running if unchanged else attempt)
-            return unchanged
+            return
         self.attempts = Attempts(running, attempt)
         related = not set(attempt.names).isdisjoint(running.names)
-        if await self._session.load(partial(attempt.read, before), related=related):
-            return True
-        self.param.trigger("attempts")
-        return False
+        if not await self._session.load(partial(attempt.read, before), related=related):
+            self.param.trigger("attempts")
 
     def _follow_the_data(self, _: object) -> None:
         latest = self.attempts.latest

@@ -34,7 +34,8 @@ class UploadBox(pn.viewable.Viewer):
         self._drop.label = "Add files" if attempts.latest.files else "Drop or choose files"
         self._list.files = [[file.name, file in attempts.running.files] for file in attempts.latest.files]
         widgets = self._question_widgets(attempts.latest)
-        if names := [file.name for file in attempts.separate]:
+        if attempts.latest.separable:
+            names = [file.name for file in attempts.latest.added]
             alone = pmui.Button(label=f"Use only {listed(names, 2)}", variant="outlined", **ROW)
             alone.on_click(lambda _: pn.state.execute(partial(self._files.keep_only, names)))
             widgets.append(alone)

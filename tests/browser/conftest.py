@@ -34,8 +34,8 @@ class Dashboard:
 
     eventually = staticmethod(eventually)
 
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, page, faults=()):
+        self.page, self.faults = page, faults
 
     def field(self, name):
         return self.page.locator(f"[data-field={name}]")
@@ -178,14 +178,15 @@ def visit(browser):
         if urlparse(request.url).hostname not in (None, "localhost", "127.0.0.1"):
             faults.append(f"request to {request.url}")
 
-    def open_tab(address):
+    def open_tab(address, prepare=lambda page: None):
         page = tabs.enter_context(browser.new_page(viewport={"width": 1440, "height": 900}))
         page.set_default_timeout(PATIENCE * 1000)
         page.on("request", check)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        prepare(page)
         page.goto(address)
-        dashboard = Dashboard(page)
+        dashboard = Dashboard(page, faults)
         expect(dashboard.field("state")).to_have_text(re.compile("Running|Finished"))
         return dashboard
 

@@ -50,10 +50,11 @@ def test_bad_files_leave_the_run_alone_and_names_stay_text(dashboard):
     assert len(dashboard.column("hypercube", "name")) == 2000
 
     # Neither name says whether these are variances or standard errors, so the page must ask.
+    dashboard.press("Remove all")
     dashboard.upload(
         ("<i class=injected>.csv", table(0, 0.1, 5, 5.1)), ("errors.csv", table(0.1, 0.2, 0.1, 0.2))
     )
-    expect(page.get_by_text("do not say which file is which")).to_be_visible()
+    expect(page.get_by_text("do not say which file is which")).not_to_contain_text("--depth")
     dashboard.choose("Answer", "errors.csv holds standard errors")
     expect(page.get_by_text("4 items by current cluster")).to_be_visible()
     assert sorted(dashboard.column("arrows", "y")) == pytest.approx([0.1, 0.1, 0.2, 0.2])
@@ -67,6 +68,7 @@ def test_bad_files_leave_the_run_alone_and_names_stay_text(dashboard):
     expect(page.locator(".injected")).to_have_count(0)
 
     dashboard.upload(("alt.csv", table(0, *[40] * 40)), ("depth.csv", table(*[80] * 41)))
+    dashboard.press("Use only alt.csv, depth.csv")
     expect(page.get_by_text("of 41 items")).to_be_visible()
     dashboard.set("Most clusters, C", 1)
     note = page.locator(".tabulator-cell").get_by_text(f"badly in {sample}")
@@ -76,45 +78,61 @@ def test_bad_files_leave_the_run_alone_and_names_stay_text(dashboard):
 
 def test_a_cohort_is_read_one_patient_at_a_time_without_uploading_again(dashboard, tmp_path):
     page, account = dashboard.page, dashboard.page.locator(".account")
+    in_hand = page.get_by_role("list", name="Files in hand").locator("span")
     maf = pd.read_csv(FOLDER / "tumour.maf", sep="\t", dtype=str).replace({"Chromosome": {"6": "X"}})
     cohort = pd.concat([maf.assign(Patient_ID="first"), maf.iloc[:40].assign(Patient_ID="second")])
     dashboard.upload(("cohort.maf", cohort.to_csv(sep="\t", index=False)))
     expect(page.get_by_text("cohort.maf holds 2 patients")).to_be_visible()
     dashboard.choose("Patient", "first")
-    expect(account.locator("summary")).to_have_text("cohort.maf: 50 mutations in 2 samples, 10 left out")
-    account.locator("summary").click()
+    summary, purity = account.locator("summary"), page.get_by_role("textbox", name="Purity")
+    expect(summary).to_have_text("cohort.maf, patient first: 50 mutations in 2 samples, 10 left out")
+    expect(dashboard.field("patient")).to_have_text("first")
+    summary.click()
     expect(account.get_by_text("Left out 10 mutations: on X or Y")).to_be_visible()
 
+    dashboard.set("α prior: shape", "0,5")
+    dashboard.upload(FOLDER / "samples.tsv")
     page.get_by_text("Choose samples, sex and purity").click()
+    expect(purity).to_have_value("diagnosis=0.9, relapse=0.8")
+    for name, text in (("paper.pdf", "%PDF\0"), ("empty.csv", "")):
+        dashboard.upload((name, text))
+        expect(page.get_by_role("alert")).to_contain_text(name)
+        expect(in_hand).to_have_text(["cohort.maf", "samples.tsv"])
+
     dashboard.choose("Sex", "Male")
-    dashboard.choose("Samples", "relapse")
-    page.mouse.click(1200, 20)  # This menu stays open for further choices.
-    expect(page.get_by_role("listbox")).to_have_count(0)
-    dashboard.set("Purity", 80)
+    page.locator(".MuiChip-root", has_text="diagnosis").locator(".MuiChip-deleteIcon").click()
+    purity.fill("80")
     dashboard.press("Apply")
     expect(page.get_by_role("alert")).to_contain_text("Purity must be a fraction")
-    dashboard.set("Purity", 0.8)
+    purity.fill("0.7")
     dashboard.press("Apply")
-    expect(account.locator("summary")).to_have_text("cohort.maf: 60 mutations in 1 sample")
-    expect(account).to_contain_text("Purity: relapse 0.8.")
+    expect(summary).to_have_text("cohort.maf, patient first: 60 mutations in 1 sample")
+    expect(account).to_contain_text("Purity: relapse 0.7.")
+    expect(page.get_by_role("textbox", name="α prior: shape")).to_have_value("0.5")
 
+    expect(purity).to_have_value("relapse=0.7")
     dashboard.choose("Patient", "second")
-    expect(account.locator("summary")).to_have_text("cohort.maf: 20 mutations in 2 samples")
+    expect(summary).to_have_text("cohort.maf, patient second: 20 mutations in 2 samples")
     dashboard.upload(FOLDER / "segments.tsv")
     expect(account).to_contain_text("Copy number comes from segments.tsv for diagnosis")
     expect(account).to_contain_text("Patient: second.")
 
     dashboard.upload(FOLDER / "alt.csv")
-    expect(page.get_by_text("Received alt.csv")).to_be_visible()
+    dashboard.press("Use only alt.csv")
+    expect(page.get_by_text("Received alt.csv. Now add its total depth")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
     dashboard.upload(FOLDER / "depth.csv")
-    expect(account.locator("summary")).to_have_text("alt.csv, depth.csv: 60 mutations in 2 samples")
+    expect(summary).to_have_text("alt.csv, depth.csv: 60 mutations in 2 samples")
+    dashboard.press("Remove alt.csv")
+    expect(page.get_by_text("Now add its variant reads")).to_be_visible()
 
     run = sampler.start(sampler.read(FOLDER / "wide.tsv"), paused=True)
     run.save(tmp_path / "kept.dpscope")
     run.stop()
-    page.locator("input[type=file]").set_input_files(tmp_path / "kept.dpscope")
-    expect(account.locator("summary")).to_have_text("Saved run kept.dpscope: 60 mutations in 2 samples")
+    dashboard.drop(tmp_path / "kept.dpscope")
+    expect(summary).to_have_text("Saved run kept.dpscope: 60 mutations in 2 samples")
     expect(page.get_by_text("Choose samples, sex and purity")).to_be_hidden()
+    expect(in_hand).to_have_count(0)
 
 
 def test_annotations_stay_text_and_drivers_are_labelled(dashboard):

@@ -10,7 +10,11 @@ import pytest
 from playwright.sync_api import expect
 from tornado.ioloop import IOLoop
 
+from dashboard.app import keeping
 from dashboard.app.page import page
+from dashboard.app.session import Source
+from sampler.simulate import EXAMPLES
+from tests.sampler.formats.samples import FOLDER
 
 
 def chain_threads():
@@ -48,12 +52,80 @@ def test_threads_start_with_a_tab_and_end_with_a_reload_or_its_closing(visit, ur
     assert len(first) == 2
 
     expect(dashboard.page).to_have_url(re.compile("iterations=1000000000"))
+    reached = dashboard.iteration()
     dashboard.page.reload()
     expect(dashboard.field("iteration")).to_contain_text("of 1,000,000,000")
+    assert dashboard.iteration() >= reached
     dashboard.eventually(lambda: not chain_threads() & first)
     assert len(chain_threads() - others) == 2
     dashboard.page.close()
     dashboard.eventually(lambda: chain_threads() <= others)
+
+
+NOTE_THE_SOCKET = """{
+    const send = WebSocket.prototype.send
+    WebSocket.prototype.send = function (data) { window.socket = this; send.call(this, data) }
+}"""
+
+
+def test_a_tab_returns_to_its_run_and_warns_if_it_could_not(visit, url_in_this_process, monkeypatch):
+    dashboard = visit(
+        f"{url_in_this_process}/?example=traits", lambda tab: tab.add_init_script(NOTE_THE_SOCKET)
+    )
+    tab, summary = dashboard.page, dashboard.page.locator(".account summary")
+    dashboard.upload(FOLDER / "diagnosis.tsv")
+    expect(summary).to_contain_text("1 sample")
+    dashboard.upload(FOLDER / "relapse.tsv")
+    expect(summary).to_contain_text("2 samples")
+    dashboard.set("Iterations", "25,000")
+    expect(dashboard.field("iteration")).to_have_text("25,000 of 25,000")
+    dashboard.set("Iterations", 24_000)
+    expect(dashboard.field("length")).to_have_text("already past 24,000")
+    expect(tab.get_by_role("textbox", name="Iterations")).to_have_value("25000")
+    tab.get_by_role("button", name="Toggle theme").click()
+    expect(tab).to_have_url(f"{url_in_this_process}/?theme=dark")
+
+    with tab.expect_event("load"):  # The page reloads itself.
+        tab.evaluate("socket.close()")
+        expect(dashboard.field("state")).to_have_text("Connection lost")
+    expect(dashboard.field("state")).to_have_text("Finished")
+    expect(dashboard.field("iteration")).to_have_text("25,000 of 25,000")
+    expect(tab.get_by_role("button", name="Remove relapse.tsv")).to_be_visible()
+    expect(dashboard.field("counted")).to_have_text("clusters found")
+    tab.get_by_role("tab", name="Results").click()
+    expect(
+        tab.get_by_text(f"{dashboard.field('clusters').inner_text()} clusters", exact=True)
+    ).to_be_visible()
+
+    def warns():
+        return tab.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
+    assert not warns()
+    monkeypatch.setattr(keeping, "MOST_BYTES", 0)
+    dashboard.eventually(warns)
+
+
+def test_the_menu_and_the_plots_say_which_data_are_running(visit, url_in_this_process, monkeypatch):
+    dashboard = visit(f"{url_in_this_process}/?example=three-clusters")
+    tab, simulate, released = dashboard.page, Source.simulate, threading.Event()
+    dashboard.set("Uncertainty, U", 0)
+    expect(tab.get_by_role("alert")).to_contain_text("uncertainty must be")
+    expect(tab.get_by_role("textbox", name="Uncertainty, U")).to_have_value("5")
+
+    monkeypatch.setattr(
+        Source, "simulate", lambda *names, **options: released.wait() and simulate(*names, **options)
+    )
+    tabs = tab.locator(".bk-panel-models-layout-Column", has=tab.get_by_role("tab", name="Live")).first
+    try:
+        dashboard.choose("Data", EXAMPLES["traits"].title)
+        expect(dashboard.field("state")).to_have_text("Reading")
+        expect(tabs).to_have_css("opacity", "0.3")
+    finally:
+        released.set()
+    expect(tab).to_have_url(re.compile("example=traits"))
+    expect(tabs).to_have_css("opacity", "1")
+    dashboard.choose("Data", EXAMPLES["three-clusters"].title)
+    expect(tab).to_have_url(re.compile("example=three-clusters&uncertainty=5"))
 
 
 def test_the_command_serves_files_on_loopback_until_ctrl_c(visit, serving, tmp_path):
@@ -68,6 +140,11 @@ def test_the_command_serves_files_on_loopback_until_ctrl_c(visit, serving, tmp_p
         dashboard.pause()
         dashboard.page.get_by_role("tab", name="Results").click()
         expect(dashboard.page.get_by_text("Each item's cluster")).to_be_visible()
-        dashboard.page.close()
+        assert dashboard.faults == []
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=120) == 0
+        expect(dashboard.field("state")).to_have_text("Connection lost")
+        assert dashboard.page.get_by_role("alertdialog").evaluate("dialog => dialog.matches(':modal')")
+        dashboard.page.close()
+        # Chromium reports each time that the page looks for the server.
+        dashboard.faults[:] = [fault for fault in dashboard.faults if "ERR_CONNECTION_REFUSED" not in fault]

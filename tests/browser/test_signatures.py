@@ -13,8 +13,12 @@ def test_from_expression_to_groups(dashboard):
     dashboard.pause()
     dashboard.press("From gene expression…")
     dialog = page.get_by_role("dialog")
+    boxes = dialog.locator("input[type=file]")
+    give(boxes.nth(2), "mine.csv", "sample,group\n")
+    expect(dialog.get_by_text("Received mine.csv")).to_be_visible()
     dashboard.press("Try a simulated example")
     expect(dialog.get_by_text("absent: interferon-unprobed")).to_be_visible()
+    expect(dialog.get_by_text("Received")).to_have_count(0)
     assert len(dashboard.column("after", "y")) > 1000
     dashboard.press("close")
     expect(dialog).to_be_hidden()
@@ -26,7 +30,6 @@ def test_from_expression_to_groups(dashboard):
     expect(dialog.get_by_text("After the transform")).to_be_visible()
 
     expression, signatures, groups, _ = example.simulate(genes=500, samples=40)
-    boxes = dialog.locator("input[type=file]")
     give(boxes.nth(0), "matrix.csv", (expression / expression.max(axis=None)).to_csv())
     expect(dialog.get_by_text("Now add the gene lists and the sample table.")).to_be_visible()
     give(boxes.nth(1), "lists.gmt", "\t".join([name, "", *signatures["interferon"]]))
