@@ -1,5 +1,6 @@
 """Items by current cluster, with the clusters' positions: points, an image, or a histogram."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,12 +32,15 @@ class Hypercube:
         self._rastered: np.ndarray | None = None
 
         plot.quad(source=self._panels, color=style.INK, fill_alpha=0.05, line_alpha=0.4)
-        plot.image_rgba(source=self._image, image="image", x="x", y="y", dw="dw", dh="dh")
+        image = partial(plot.image_rgba, source=self._image, image="image", x="x", y="y", dw="dw", dh="dh")
+        self._under_marks = image()
         bars = plot.quad(source=self._bars, fill_color=style.by_shade(), line_color=None)
         self._dots = plot.scatter(
             source=self.points, marker="marker", fill_color=style.by_shade(), line_color=None
         )
         self.marks = Marks(plot)
+        # The rings lie where the items are densest, and would hide a small selection.
+        self._over_marks = image(visible=False)
         style.add_selection(
             plot,
             BoxZoomTool(),
@@ -123,6 +127,8 @@ class Hypercube:
     def draw_items(self, shades: np.ndarray, image: dict[str, list] | None) -> None:
         if image is not None:
             style.send(self._image, **image)
+            selecting = self._rastered is not None
+            self._over_marks.visible, self._under_marks.visible = selecting, not selecting
         elif self.flat:
             self._draw_histogram(shades)
         else:

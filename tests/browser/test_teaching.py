@@ -109,3 +109,19 @@ def test_a_class_from_lesson_to_editing_to_presenting(visit, url):
     dashboard.eventually(lambda: stand_abreast(dashboard, "hypercube", "counts"))
     dashboard.press("Undo all")
     dashboard.eventually(lambda: len(dashboard.column("hypercube", "name")) == 30)
+    expect(page.get_by_role("status").get_by_text("Play with the points")).to_be_visible()
+    expect(page.get_by_role("switch", name="Truth")).to_be_checked()
+
+    # The test of the truth must not stand under the name of the user's column.
+    dashboard.pause()
+    page.get_by_role("tab", name="Groups").click()
+    labels = "id,site,sex\n" + "".join(f"point{k},{'ab'[k % 2] * 90},F\n" for k in range(10, 30))
+    upload = {"name": "labels.csv", "mimeType": "text/plain", "buffer": labels.encode()}
+    page.locator(".labels input[type=file]").set_input_files(upload)
+    expect(page.get_by_text("Clusters against site")).to_be_visible()
+    assert page.locator(".tabulator-cell").get_by_text("a" * 90).bounding_box()["width"] <= 150
+    page.get_by_role("tab", name="Live").click()
+    switch(dashboard, "Truth")
+    page.get_by_role("tab", name="Groups").click()
+    expect(page.get_by_text("Clusters against Truth")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Label")).to_be_hidden()

@@ -11,6 +11,7 @@ from dashboard.sidebar.form import SettingsForm
 from sampler import Measurements, Settings
 from sampler.formats.saved import to_bytes
 from sampler.formats.text.source import Upload
+from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY
 
 
 @pytest.fixture
@@ -33,8 +34,43 @@ def load_example(session, example, **options):
 def test_every_setting_has_a_widget_that_shows_its_resolved_value(session):
     form = SettingsForm(session)
     load_example(session, "tumour")
-    assert {name: widget.value for name, widget in form.widgets.items()} == session.settings.as_dict()
-    assert form.widgets["kappa0"].disabled
+    shown = {name: widget.value for name, widget in form.widgets.items()}
+    assert shown == session.settings.as_dict() | {"iterations": None}
+
+
+def test_the_first_checkpoint_can_be_typed_as_a_fixed_length(session):
+    box = SettingsForm(session).widgets["iterations"]
+    load_example(session, "three-clusters")
+    box.value = first = session.settings.iterations
+    assert box.value == first and not session.settings.automatic_length
+    box.value = None
+    assert box.value is None and session.settings.automatic_length
+
+
+def test_settings_that_are_not_in_use_are_disabled(session):
+    widgets = SettingsForm(session).widgets
+
+    def disabled():
+        return {name for name, widget in widgets.items() if widget.disabled} - {"model"}
+
+    fractions = {"purity_check", "multiplicity", "allele_loss"}
+    load_example(session, "tumour", items=60)
+    assert disabled() == {*GAUSSIAN_ONLY, *fractions, "copy_number", "uncalled"}
+    load_example(session, "aneuploid-tumour", items=60)
+    assert not disabled() & fractions
+    session.change(copy_number="off")
+    assert fractions <= disabled() and "copy_number" not in disabled()
+    session.change(model="gaussian", algorithm="published")
+    assert disabled() == {*BINOMIAL_ONLY, "learn_priors", "covariance", "outliers", "split_merge"}
+
+
+def test_an_emptied_box_goes_back_to_its_default(session):
+    widgets = SettingsForm(session).widgets
+    load_example(session, "three-clusters")
+    for name, other in {"max_clusters": 7, "chains": 1, "seed": 5, "burn_in": 0.2}.items():
+        widgets[name].value = other
+        widgets[name].value = None
+        assert (widgets[name].value, session.problem) == (Settings.param[name].default, "")
 
 
 def test_a_default_prior_follows_the_model_and_a_chosen_one_stays(session):
@@ -51,7 +87,7 @@ def test_a_refused_value_is_explained_and_undone(session):
     widgets = SettingsForm(session).widgets
     load_example(session, "three-clusters")
     widgets["kappa0"].value = -1
-    assert "kappa0 must be" in session.problem
+    assert session.problem == "κ₀ must be a number from 0.0001 to 10,000, not -1."
     assert widgets["kappa0"].value == 0.5
 
 
@@ -61,7 +97,7 @@ def test_typed_text_becomes_a_number_or_goes_back(session):
     typed.value = "200"
     assert session.settings.overdispersion == 200
     typed.value = "plenty"
-    assert "overdispersion must be" in session.problem
+    assert "Overdispersion must be" in session.problem
     assert float(typed.value) == 200
     typed.value = " "
     assert (typed.value, session.problem) == ("auto", "")

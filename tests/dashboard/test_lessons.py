@@ -1,5 +1,7 @@
 """Each lesson is taken as the page takes it, and must show what its text says."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -8,11 +10,12 @@ from dashboard.plots.counts import LEAST_WEIGHT
 from dashboard.plots.scene import Scene
 from dashboard.tabs.learn.guide import Guide
 from dashboard.tabs.learn.lessons import LESSONS
+from dashboard.tabs.learn.tools import Tools
 from dashboard.tabs.live.tab import LiveTab
 from sampler import Result, Settings
 from sampler.posterior.diagnostics import diagnose
 from sampler.posterior.matching import ari
-from tests.dashboard.test_controls import in_own_loop
+from tests.dashboard.test_controls import in_own_loop, load_example
 
 
 class Pupil:
@@ -102,6 +105,25 @@ def test_ignoring_uncertainty_pushes_noisy_traits_out_of_their_groups(pupil):
     assert len(set(Result(heeded).labels)) == 5
     assert pupil.ari(Result(heeded).labels) > pupil.ari(Result(ignored).labels) + 0.15
     np.testing.assert_allclose(pupil.picture().frame.latents, ignored.data.values, atol=1e-4)
+
+    def arrowheads(snapshot):
+        pupil.live.draw(snapshot, pupil.live.compose(snapshot, None), None)
+        return np.count_nonzero(pupil.live.plots.arrows.figure.renderers[-1].data_source.data["head"])
+
+    assert arrowheads(heeded) > 50 and arrowheads(ignored) == 0
+
+
+def test_undoing_edits_keeps_the_lesson_and_the_truth_but_other_data_end_it(pupil):
+    session, tools = pupil.session, Tools(pupil.session, pupil.live)
+    pupil.begin("play")
+    session.groups = session.source.truth
+    pupil.live.editor.tap(SimpleNamespace(x=-6, y=-4))
+    assert len(session.source.data.ids) == 31
+    in_own_loop(tools.undo_edits())
+    assert len(session.source.data.ids) == 30 and session.groups is session.source.truth
+    assert pupil.guide.lesson is LESSONS["play"] and pupil.live.editor.active
+    load_example(session, "traits")
+    assert pupil.guide.lesson is None
 
 
 def test_the_doubtful_point_is_half_shaded_against_two_blocks(pupil):

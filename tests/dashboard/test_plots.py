@@ -4,10 +4,11 @@ import pytest
 from scipy.cluster import hierarchy
 
 from dashboard.plots import style
+from dashboard.plots.counts import ClusterCounts
 from dashboard.plots.hypercube import Hypercube
 from dashboard.plots.labels import LabelStyles
 from dashboard.plots.plane import Plane
-from dashboard.plots.raster import PIXELS, Raster
+from dashboard.plots.raster import FAINTEST, PIXELS, Raster
 from dashboard.plots.similarity import dendrogram
 from dashboard.plots.trace import MOST_POINTS, Timeline, thinned
 from sampler.posterior.projection import component_axes, ellipses, sample_axes
@@ -50,12 +51,26 @@ def test_only_changed_columns_are_sent():
     assert list(source.data["y"]) == [1, 1]
 
 
-def test_a_selected_item_shows_through_a_crowded_pixel():
-    x = np.full(1000, 0.251)
-    selected = np.arange(1000) == 7
-    image = Raster(x, x + 0.5, ((0, 1), (0, 1)), selected).image(style.shades(np.full(1000, 2), selected))
-    assert np.argwhere(image.view(np.uint8)[:, 3::4]).tolist() == [[3 * PIXELS // 4, PIXELS // 4]]
-    assert image[3 * PIXELS // 4, PIXELS // 4].tobytes().hex() == f"{style.PALETTE[2][1:]}ff"
+def test_a_lone_item_is_spread_and_a_selected_one_stands_out_of_a_crowd():
+    x = np.r_[np.full(999, 0.251), 0.751]
+    selected, crowd = np.arange(1000) == 7, (PIXELS // 4, PIXELS // 4)
+
+    def image(selected):
+        return Raster(x, x, ((0, 1), (0, 1)), selected).image(style.shades(np.full(1000, 2), selected))
+
+    opacity = image(None) >> 24
+    lone = opacity[PIXELS // 2 :]
+    assert np.count_nonzero(lone) == 9 and FAINTEST <= lone.max() < opacity[crowd]
+    marked = image(selected)
+    assert marked[crowd].tobytes().hex() == f"{style.PALETTE[2][1:]}ff"
+    assert (marked == marked[crowd]).sum() > 60 and (marked[PIXELS // 2 :] >> 24).max() < 64
+
+
+@pytest.mark.parametrize(("rhat", "words"), [(1.0123, "1.012"), (9.9e15, "over 10"), (np.inf, "over 10")])
+def test_the_rhat_of_stuck_chains_is_not_spelt_out(rhat, words):
+    trace = ClusterCounts()
+    trace.draw_diagnostics(rhat, 4)
+    assert trace.figure.above[0].text == f"R-hat {words}   ESS 4"
 
 
 def test_one_sample_gives_a_histogram_of_every_item():

@@ -54,7 +54,7 @@ class Board(pn.viewable.Viewer):
         self.cards[names[0]] = card = Card(title, pane, caption=caption, share=share, saves=names)
         (self._top if len(figures) == 1 else self._bottom).append(card)
         for figure in figures[1:]:
-            figure.styles = SIDE_FIGURE
+            figure.update(styles=SIDE_FIGURE)
         self._figures += [(figure, figure.width) for figure in figures]
 
     @param.depends("plots", watch=True)

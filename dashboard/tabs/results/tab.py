@@ -8,6 +8,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.app.background import Background, DrawsKey
+from dashboard.app.length import to_repeat
 from dashboard.app.session import Session
 from dashboard.components.theme import Card, at_least_high, at_most_wide, markup, text
 from dashboard.export.downloads import Downloads, Offer
@@ -128,7 +129,7 @@ class ResultsTab(pn.viewable.Viewer):
             summary = markup("<b>Patient {}.</b> ", patient) + summary
         self._summary.object = f'<div class="summary">{summary}</div>'
         self._body.visible = views is not None
-        self._downloads.offer(views.offer if views else None, snapshot.asked)
+        self._downloads.offer(views.offer if views else None, to_repeat(snapshot))
         self._placing.offer(views.offer.result if views else None)
         fresh, self._views = views is not self._views, views
         if views and fresh:

@@ -28,7 +28,7 @@ def posteriors(comparison: Comparison) -> hv.Overlay:
         ylabel="Probability",
         xlim=(counts[0] - 1, counts[-1] + 1),
         ylim=(0, 1.3 * table.to_numpy().max()),
-        xticks=style.whole_ticks(8),
+        xticks=style.whole_ticks(5),
         legend_position="top_right",
         legend_opts={"orientation": "horizontal", "background_fill_alpha": 0, "padding": 0, "margin": 4},
         fontsize={"legend": "11px"},
