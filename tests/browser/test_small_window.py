@@ -43,7 +43,7 @@ def test_a_patient_from_the_plots_to_the_downloads(visit, url):
     open_tab("Learn")
     words, start = (
         page.get_by_text("A Dirichlet process shares"),
-        page.get_by_text("Start lesson 1", exact=True),
+        page.get_by_role("button", name="Start lesson 1", exact=True),
     )
     assert words.bounding_box()["y"] + words.bounding_box()["height"] <= start.bounding_box()["y"]
     open_tab("Live")

@@ -32,7 +32,7 @@ class Placed(NamedTuple):
     def of(cls, result: Result, files: list[Upload], fitted_with: dict[str, Any]) -> "Placed":
         """The choices that were made for the fitted files hold for the new ones, where they apply."""
         records = gather(files, Choices())
-        choices = {name: fitted_with[name] for name in ("sex", "keep_filtered") if name in fitted_with}
+        choices = {name: value for name, value in fitted_with.items() if name in ("sex", "keep_filtered")}
         if fitted_with.get("patient") in records.patients:
             choices["patient"] = fitted_with["patient"]
         if "samples" in fitted_with:
