@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 180
 """Seconds. The first run on a machine compiles the sampler."""
+DISCONNECTED = "ERR_CONNECTION_(REFUSED|RESET)|CLOSING or CLOSED state|not connected so cannot send"
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -36,6 +37,13 @@ class Dashboard:
 
     def __init__(self, page, faults=()):
         self.page, self.faults = page, faults
+
+    @contextmanager
+    def cut_off(self):
+        """While a test has cut the connection, the browser may say so in its console, and nothing else."""
+        assert self.faults == []
+        yield
+        self.faults[:] = [fault for fault in self.faults if not re.search(DISCONNECTED, fault)]
 
     def field(self, name):
         return self.page.locator(f"[data-field={name}]")

@@ -73,6 +73,7 @@ def test_a_tab_returns_to_its_run_and_warns_if_it_could_not(visit, url_in_this_p
         f"{url_in_this_process}/?example=traits", lambda tab: tab.add_init_script(NOTE_THE_SOCKET)
     )
     tab, summary = dashboard.page, dashboard.page.locator(".account summary")
+    tab.get_by_role("button", name="Toggle theme").click()
     dashboard.upload(FOLDER / "diagnosis.tsv")
     expect(summary).to_contain_text("1 sample")
     dashboard.upload(FOLDER / "relapse.tsv")
@@ -82,10 +83,9 @@ def test_a_tab_returns_to_its_run_and_warns_if_it_could_not(visit, url_in_this_p
     dashboard.set("Iterations", 24_000)
     expect(dashboard.field("length")).to_have_text("already past 24,000")
     expect(tab.get_by_role("textbox", name="Iterations")).to_have_value("25000")
-    tab.get_by_role("button", name="Toggle theme").click()
     expect(tab).to_have_url(f"{url_in_this_process}/?theme=dark")
 
-    with tab.expect_event("load"):  # The page reloads itself.
+    with dashboard.cut_off(), tab.expect_event("load"):  # The page reloads itself.
         tab.evaluate("socket.close()")
         expect(dashboard.field("state")).to_have_text("Connection lost")
     expect(dashboard.field("state")).to_have_text("Finished")
@@ -140,11 +140,9 @@ def test_the_command_serves_files_on_loopback_until_ctrl_c(visit, serving, tmp_p
         dashboard.pause()
         dashboard.page.get_by_role("tab", name="Results").click()
         expect(dashboard.page.get_by_text("Each item's cluster")).to_be_visible()
-        assert dashboard.faults == []
-        process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=120) == 0
-        expect(dashboard.field("state")).to_have_text("Connection lost")
-        assert dashboard.page.get_by_role("alertdialog").evaluate("dialog => dialog.matches(':modal')")
-        dashboard.page.close()
-        # Chromium reports each time that the page looks for the server.
-        dashboard.faults[:] = [fault for fault in dashboard.faults if "ERR_CONNECTION_REFUSED" not in fault]
+        with dashboard.cut_off():
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=120) == 0
+            expect(dashboard.field("state")).to_have_text("Connection lost")
+            assert dashboard.page.get_by_role("alertdialog").evaluate("dialog => dialog.matches(':modal')")
+            dashboard.page.close()
