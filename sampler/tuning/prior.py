@@ -13,7 +13,7 @@ from sampler.errors import InputError
 from sampler.models.concentration import Concentration
 from sampler.models.counts.model import CountsModel
 from sampler.models.gaussian.model import GaussianModel
-from sampler.models.model import Model
+from sampler.models.model import Model, Selection
 from sampler.posterior.projection import Axis
 from sampler.selection import propose
 from sampler.settings import Settings
@@ -98,18 +98,21 @@ def cluster_width(model: Model, along: Axis | None = None) -> float:
     return math.hypot(*spreads * (samples**-0.5 if along is None else along.weights))
 
 
-def expect_width(data: Data, width: float, along: Axis | None = None, **settings: Any) -> dict[str, float]:
+def expect_width(
+    data: Data, width: float, along: Axis | None = None, held: Selection | None = None, **settings: Any
+) -> dict[str, float]:
     """The `beta0_scale` that makes `cluster_width` this, and the `kappa0` that suits it.
 
     Centres have variance rho^2 / kappa0, so narrowing the clusters alone would also herd them together.
     kappa0 is therefore the median rho^2, which spreads the centres as widely as the data.
+    `held` is a run's selection, whose scale is not that of the data once they have been edited.
     """
     now = Settings().replace(**settings).resolved(data)
     if now.model != "gaussian":
         raise InputError(
             "Depth sets the width of clusters of read counts. Use model 'gaussian' to choose it."
         )
-    at_one = cluster_width(propose(data, now.replace(beta0_scale=1.0)), along)
+    at_one = cluster_width(propose(data, now.replace(beta0_scale=1.0), held), along)
     low, high = at_one * np.sqrt(Settings.param.beta0_scale.bounds)
     if not low <= width <= high:
         raise InputError(f"The width must be from {low:.3g} to {high:.3g} for these data, not {width:g}.")

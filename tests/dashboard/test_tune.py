@@ -4,6 +4,7 @@ from concurrent.futures import Executor, Future
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import sampler
 from dashboard.tabs.tune.compare import _compared
@@ -11,6 +12,7 @@ from dashboard.tabs.tune.sensitivity import shortened
 from sampler import simulate
 from sampler.tuning.comparison import Outcome
 from sampler.tuning.grid import Sweep
+from sampler.tuning.prior import cluster_width, expect_width
 
 DATA = simulate.three_clusters().data
 
@@ -32,6 +34,26 @@ def test_a_map_is_as_long_wherever_an_automatic_run_has_got_to():
     assert shortened(first).iterations == shortened(later).iterations == first.settings.iterations
     run.update(iterations=10_000)
     assert shortened(run.snapshot()).iterations == 2_000
+
+
+def edited_run():
+    """One point has been dragged far enough to change the scale that a fresh fit would take."""
+    run, values = sampler.start(DATA, iterations=100), DATA.values.copy()
+    run.wait()
+    values[0] += 30
+    run.edit(
+        sampler.Measurements(*(pd.DataFrame(t, DATA.ids, DATA.samples) for t in (values, DATA.variances)))
+    )
+    run.wait()
+    return run
+
+
+def test_a_width_asked_for_after_an_edit_is_the_width_in_force():
+    run = edited_run()
+    run.pause()
+    model = run.snapshot().model
+    run.update(**expect_width(model.data, 2, held=model.selection))
+    assert cluster_width(run.snapshot().model) == pytest.approx(2, rel=0.01)
 
 
 class Busy(Executor):

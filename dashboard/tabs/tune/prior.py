@@ -153,7 +153,8 @@ class PriorView(View):
         await self._solve_and_apply(prior.expect_clusters, self._fewest, self._most)
 
     async def _expect_width(self, _: object) -> None:
-        await self._solve_and_apply(partial(prior.expect_width, along=self._across.value), self._width)
+        solve = partial(prior.expect_width, along=self._across.value, held=self._now().model.selection)
+        await self._solve_and_apply(solve, self._width)
 
     async def _solve_and_apply(self, solve: Callable[..., dict[str, float]], *boxes: pmui.TextInput) -> None:
         session, now, numbers = self._session, self._now(), list(map(_number, boxes))
