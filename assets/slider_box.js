@@ -22,7 +22,7 @@ export function render({model, el: root}) {
   }
   const show = () => {
     box.value = model.value ?? ""
-    slider.value = model.value == null ? slider.min : toSlider(model.value)
+    slider.value = model.value == null || (model.log && model.value <= 0) ? slider.min : toSlider(model.value)
     hint.textContent = model.hint
     hint.role = null
     box.placeholder = model.placeholder

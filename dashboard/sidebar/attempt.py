@@ -39,14 +39,17 @@ class UploadAttempt:
     def names(self) -> list[str]:
         return [file.name for file in self.files]
 
+    def has_any_of(self, files: list[Upload]) -> bool:
+        return any(file.name in self.names for file in files)
+
     def with_choices(self, **changes: Any) -> "UploadAttempt":
         return UploadAttempt(self.files, replace(self.choices, **changes), self.records)
 
     def with_files(self, files: list[Upload]) -> "UploadAttempt":
         """The choices stay, as long as one of the files that they were made for does."""
-        named = {file.name: file for file in files}
-        if named.keys().isdisjoint(self.names):
+        if not self.has_any_of(files):
             return UploadAttempt(files)
+        named = {file.name: file for file in files}
         seconds = {role: getattr(self.choices, role) for role in ROLES}
         roles: dict[str, Any] = {
             role: named.get(file.name) if file and len(files) > 1 else None for role, file in seconds.items()
@@ -58,7 +61,7 @@ class UploadAttempt:
         try:
             if self.records is None:
                 self.records = gather(self.files, self.choices)
-                if before and before.records:
+                if before:
                     self.choices = _carried_over(self.choices, before, self.records)
             data = reading.assemble(self.records, self.choices)
         except InputError as error:
@@ -114,11 +117,10 @@ def purity_text(data: Data, samples: Sequence[str]) -> str:
 
 def _carried_over(choices: Choices, before: UploadAttempt, records: Records) -> Choices:
     """A sample that was dropped stays dropped, a new one joins, and a purity stays with its sample."""
-    assert before.records is not None
     if choices.patient is not None and choices.patient not in records.patients:
         return replace(choices, patient=None, samples=None, sex=None, purity=None)
     available = cohort.of_patient(records, choices.patient).samples
-    if choices.samples:
+    if choices.samples and before.records:
         new = [name for name in available if name not in {*before.records.samples, *records.matched_normals}]
         choices = replace(choices, samples=[n for n in choices.samples if n in available] + new or None)
     if choices.purity and before.source:

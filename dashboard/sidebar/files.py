@@ -27,6 +27,11 @@ class Attempts(NamedTuple):
         return self.latest if self.latest.records and (asking or not self.running.records) else self.running
 
     @property
+    def basis(self) -> UploadAttempt:
+        """The one whose choices carry over when files are added or removed."""
+        return self.running if self.running.has_any_of(self.latest.files) else self.latest
+
+    @property
     def size(self) -> int:
         """An estimate of the bytes held."""
         both = self.running, self.latest
@@ -55,16 +60,19 @@ class FilesInHand(param.Parameterized):
             return
         before: Attempts = self.attempts
         files = list({file.name: file for file in [*before.latest.files, *uploads]}.values())
-        attempt = replace(before.latest.with_files(files), added=uploads)
-        await self._try(attempt, before.latest)
+        attempt = replace(before.basis.with_files(files), added=uploads)
+        await self._try(attempt, before.basis)
         if attempt.unreadable and attempt is self.attempts.latest:
             await self.restore(before._replace(running=self.attempts.running))
             self._session.problem = without_options(str(attempt.error))
 
     async def keep_only(self, names: Sequence[str]) -> None:
         """Read these files without the rest. If there are none, the run goes on with the data that it has."""
-        latest = self.attempts.latest
-        await self._try(latest.with_files([file for file in latest.files if file.name in names]), latest)
+        files, basis = (
+            [file for file in self.attempts.latest.files if file.name in names],
+            self.attempts.basis,
+        )
+        await self._try(basis.with_files(files), basis)
 
     async def answer(self, **changes: Any) -> None:
         await self._try(self.attempts.latest.with_choices(**changes))
@@ -92,7 +100,7 @@ class FilesInHand(param.Parameterized):
             self.attempts = Attempts(running, running if unchanged else attempt)
             return
         self.attempts = Attempts(running, attempt)
-        related = not set(attempt.names).isdisjoint(running.names)
+        related = running.has_any_of(attempt.files)
         if not await self._session.load(partial(attempt.read, before), related=related):
             self.param.trigger("attempts")
 

@@ -108,9 +108,13 @@ def test_a_tab_returns_to_its_run_and_warns_if_it_could_not(visit, url_in_this_p
 def test_the_menu_and_the_plots_say_which_data_are_running(visit, url_in_this_process, monkeypatch):
     dashboard = visit(f"{url_in_this_process}/?example=three-clusters")
     tab, simulate, released = dashboard.page, Source.simulate, threading.Event()
-    dashboard.set("Uncertainty, U", 0)
+    dashboard.set("Uncertainty, U", -1)
     expect(tab.get_by_role("alert")).to_contain_text("uncertainty must be")
     expect(tab.get_by_role("textbox", name="Uncertainty, U")).to_have_value("5")
+    dashboard.set("Uncertainty, U", "lots")
+    expect(tab.get_by_text("“lots” is not a number.")).to_be_visible()
+    dashboard.set("Uncertainty, U", 0)
+    expect(tab).to_have_url(re.compile("uncertainty=0"))
 
     monkeypatch.setattr(
         Source, "simulate", lambda *names, **options: released.wait() and simulate(*names, **options)
@@ -125,7 +129,7 @@ def test_the_menu_and_the_plots_say_which_data_are_running(visit, url_in_this_pr
     expect(tab).to_have_url(re.compile("example=traits"))
     expect(tabs).to_have_css("opacity", "1")
     dashboard.choose("Data", EXAMPLES["three-clusters"].title)
-    expect(tab).to_have_url(re.compile("example=three-clusters&uncertainty=5"))
+    expect(tab).to_have_url(re.compile("example=three-clusters&uncertainty=0"))
 
 
 def test_the_command_serves_files_on_loopback_until_ctrl_c(visit, serving, tmp_path):

@@ -52,6 +52,15 @@ def test_settings_labels_and_choices_outlast_a_change_of_the_same_files(session,
     assert (session.settings.alpha_shape, session.groups) == (0.01, None)
 
 
+def test_choices_do_not_pass_to_files_that_take_the_place_of_theirs(session, files):
+    add(files, "wide.tsv")
+    in_own_loop(files.adjust(purity="0.6", samples=["diagnosis"]))
+    add(files, "values.tsv")
+    in_own_loop(files.keep_only(["values.tsv"]))
+    add(files, "variances.tsv")
+    assert (session.source.files, session.source.choices) == (["values.tsv", "variances.tsv"], {})
+
+
 def test_nothing_restarts_the_run_unless_it_changes_the_data(session, files):
     add(files, "wide.tsv")
     run, running = session.run, files.attempts.running
