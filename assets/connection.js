@@ -1,5 +1,6 @@
 // The tab's tie to its run. It holds the run's token, says when the server has gone, and comes back when it can.
 const SILENT_SECONDS = 8
+const PROBE_SECONDS = 4
 const RETRY_MS = 2000
 const BETWEEN_RETURNS_MS = 30000
 const TEXTS = {
@@ -32,9 +33,6 @@ export function render({model, el: root}) {
     else dialog.open = true
   }
   dialog.onclose = () => { if (trouble === "lost" && !dialog.open) dialog.showModal() }
-  // Ticks are counted, not the clock, so that a tab that was asleep does not blame the server.
-  setInterval(() => { if (++silence >= SILENT_SECONDS) report("silent") }, 1000)
-  model.on("beats", () => { silence = 0; report(null) })
 
   const comeBack = async () => {
     // A fault that breaks every new connection must not make the page reload without rest.
@@ -44,22 +42,29 @@ export function render({model, el: root}) {
       location.reload()
     } else setTimeout(comeBack, RETRY_MS)
   }
-  Bokeh.documents[0].on_event("connection_lost", () => {
+  const lose = () => {
+    if (trouble !== "lost") setTimeout(comeBack, RETRY_MS)
     report("lost")
-    setTimeout(comeBack, RETRY_MS)
-  })
+  }
+  Bokeh.documents[0].on_event("connection_lost", lose)
+
+  // Ticks are counted, not the clock, so that a tab that was asleep does not blame the server.
+  setInterval(async () => {
+    silence += 1
+    if (silence >= SILENT_SECONDS) report("silent")
+    // BokehJS reports no lost connection once the user has begun to leave, even if they then stay.
+    if (silence % PROBE_SECONDS === 0 && trouble !== "lost" && !await serverAnswers()) lose()
+  }, 1000)
+  model.on("beats", () => { silence = 0; report(null) })
 
   addEventListener("beforeunload", (event) => {
     const safe = !model.too_large && dispatchEvent(new Event("dpscope-leaving", {cancelable: true}))
-    if (safe || trouble === "lost") return
-    event.preventDefault()
-    // Once BokehJS has seen this event it never reports a lost connection, even if the user stays.
-    event.stopImmediatePropagation()
-  }, {capture: true})
+    if (!safe && trouble !== "lost") event.preventDefault()
+  })
 }
 
-// Asking for the page itself would make the server build one.
+// A script is asked for, because asking for the page would make the server build one. A proxy answers 5xx for a dead server.
 function serverAnswers() {
   const script = document.querySelector("script[src*='static/js/bokeh']")
-  return fetch(script.src, {method: "HEAD", cache: "no-store"}).then((reply) => reply.ok, () => false)
+  return fetch(script.src, {method: "HEAD", cache: "no-store"}).then((reply) => reply.status < 500, () => false)
 }
