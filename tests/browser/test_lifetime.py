@@ -76,20 +76,20 @@ def test_a_tab_returns_to_its_run_and_warns_if_it_could_not(visit, url_in_this_p
     tab.get_by_role("button", name="Toggle theme").click()
     dashboard.upload(FOLDER / "diagnosis.tsv")
     expect(summary).to_contain_text("1 sample")
+    dashboard.set("Iterations", "2,500")
     dashboard.upload(FOLDER / "relapse.tsv")
     expect(summary).to_contain_text("2 samples")
-    dashboard.set("Iterations", "25,000")
-    expect(dashboard.field("iteration")).to_have_text("25,000 of 25,000")
-    dashboard.set("Iterations", 24_000)
-    expect(dashboard.field("length")).to_have_text("already past 24,000")
-    expect(tab.get_by_role("textbox", name="Iterations")).to_have_value("25000")
+    expect(dashboard.field("iteration")).to_have_text("2,500 of 2,500")
+    dashboard.set("Iterations", 2_400)
+    expect(dashboard.field("length")).to_have_text("already past 2,400")
+    expect(tab.get_by_role("textbox", name="Iterations")).to_have_value("2500")
     expect(tab).to_have_url(f"{url_in_this_process}/?theme=dark")
 
     with dashboard.cut_off(), tab.expect_event("load"):  # The page reloads itself.
         tab.evaluate("socket.close()")
         expect(dashboard.field("state")).to_have_text("Connection lost")
     expect(dashboard.field("state")).to_have_text("Finished")
-    expect(dashboard.field("iteration")).to_have_text("25,000 of 25,000")
+    expect(dashboard.field("iteration")).to_have_text("2,500 of 2,500")
     expect(tab.get_by_role("button", name="Remove relapse.tsv")).to_be_visible()
     expect(dashboard.field("counted")).to_have_text("clusters found")
     tab.get_by_role("tab", name="Results").click()
@@ -108,9 +108,13 @@ def test_a_tab_returns_to_its_run_and_warns_if_it_could_not(visit, url_in_this_p
 def test_the_menu_and_the_plots_say_which_data_are_running(visit, url_in_this_process, monkeypatch):
     dashboard = visit(f"{url_in_this_process}/?example=three-clusters")
     tab, simulate, released = dashboard.page, Source.simulate, threading.Event()
-    dashboard.set("Uncertainty, U", 0)
+    dashboard.set("Uncertainty, U", -1)
     expect(tab.get_by_role("alert")).to_contain_text("uncertainty must be")
     expect(tab.get_by_role("textbox", name="Uncertainty, U")).to_have_value("5")
+    dashboard.set("Uncertainty, U", "lots")
+    expect(tab.get_by_text("“lots” is not a number.")).to_be_visible()
+    dashboard.set("Uncertainty, U", 0)
+    expect(tab).to_have_url(re.compile("uncertainty=0"))
 
     monkeypatch.setattr(
         Source, "simulate", lambda *names, **options: released.wait() and simulate(*names, **options)
@@ -125,7 +129,7 @@ def test_the_menu_and_the_plots_say_which_data_are_running(visit, url_in_this_pr
     expect(tab).to_have_url(re.compile("example=traits"))
     expect(tabs).to_have_css("opacity", "1")
     dashboard.choose("Data", EXAMPLES["three-clusters"].title)
-    expect(tab).to_have_url(re.compile("example=three-clusters&uncertainty=5"))
+    expect(tab).to_have_url(re.compile("example=three-clusters&uncertainty=0"))
 
 
 def test_the_command_serves_files_on_loopback_until_ctrl_c(visit, serving, tmp_path):
