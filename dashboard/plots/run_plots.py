@@ -108,15 +108,18 @@ class RunPlots:
         frame = picture.frame
         clusters, subset = shades(frame.clusters), picture.shades[frame.subset]
         self.hypercube.draw_items(picture.hypercube_shades, picture.image)
-        self.hypercube.draw_clusters(frame.positions, frame.sizes, picture.numbers, clusters)
+        in_colour = np.bincount(picture.shades, minlength=len(SHADES)) > 0
+        # Over an image, the other clusters' rings would draw the eye from a small selection.
+        ringed = in_colour[clusters] | (not self.hypercube.shaded)
+        numbers = np.where(ringed, picture.numbers, 0)
+        self.hypercube.draw_clusters(frame.positions, frame.sizes, numbers, shades(frame.clusters, ringed))
         self.arrows.draw_items(frame.subset, frame.latents, subset)
         self.arrows.draw_clusters(frame.positions, frame.spreads, frame.correlations, clusters)
         self.similarity.draw(frame.psm, frame.linkage, frame.order, subset, self._scene.names[frame.subset])
         self.similarity.draw_labels(self._labels.shades[frame.subset] if self._labels else None)
         bars = np.array([*frame.clusters, *frame.backgrounds])
         sizes = np.array([*frame.sizes, *frame.backgrounds.values()])
-        has_selected_items = np.bincount(picture.shades, minlength=len(SHADES))[shades(bars)] > 0
-        self.counts.draw_sizes(bars, sizes, shades(bars, has_selected_items))
+        self.counts.draw_sizes(bars, sizes, shades(bars, in_colour[shades(bars)]))
         state = snapshot.chains[0].state
         self.counts.draw_sticks(state.stick_weights[: snapshot.settings.max_clusters], state.sticks, clusters)
         self._draw_traces(snapshot, picture.kept, diagnostics, hide_burn_in)

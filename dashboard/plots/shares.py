@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from bokeh.models import FixedTicker, HoverTool, NumeralTickFormatter, PlainText
+from bokeh.models import FixedTicker, HoverTool, NoOverlap, NumeralTickFormatter, PlainText
 
 from dashboard.plots import style
 
@@ -23,6 +23,7 @@ class Shares:
         hints = [("group", "@group"), ("cluster", "@cluster"), ("items", "@items{0,0} (@share{0%})")]
         plot.add_tools(HoverTool(renderers=[bars], tooltips=hints, point_policy="follow_mouse"))
         plot.xaxis.formatter = NumeralTickFormatter(format="0%")
+        plot.xaxis.major_label_policy = NoOverlap(min_distance=6)
         plot.yaxis.major_label_text_font_size = "12px"
         plot.ygrid.visible = False
 

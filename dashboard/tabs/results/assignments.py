@@ -27,7 +27,7 @@ FORMATTERS = {
 NUMBER_FORMATS = {"cluster": "0", "probability": "0.000"}
 WIDTHS = {"colour": 8, "cluster": 88, "probability": 112, "selected": 40}
 LEAST_WIDTHS = {"colour": 8, "note": 120}
-ID_WIDTHS = (90, 250)
+ID_WIDTHS = (90, 190)
 """The least and the most pixels that the ids ask for. A longer one wraps."""
 ANNOTATION_WIDTH = 110
 
