@@ -88,7 +88,7 @@ class Marks:
         for first in range(0, len(cluster), len(sizes)):
             # In each panel, clusters that no panel has numbered yet go first, and then the larger.
             for ring in first + np.lexsort((-sizes, np.isin(range(len(sizes)), cluster[numbered]))):
-                if numbers[cluster[ring]]:
+                if numbers[cluster[ring]] and shades[cluster[ring]] != style.FADED:
                     numbered[ring] = room.take(places[ring] - RING / 2, places[ring] + RING / 2)
         order = np.argsort(numbered, kind="stable")  # so that no bare ring is drawn over a number
         cluster, numbered = cluster[order], numbered[order]

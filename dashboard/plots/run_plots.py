@@ -110,9 +110,8 @@ class RunPlots:
         self.hypercube.draw_items(picture.hypercube_shades, picture.image)
         in_colour = np.bincount(picture.shades, minlength=len(SHADES)) > 0
         # Over an image, the other clusters' rings would draw the eye from a small selection.
-        ringed = in_colour[clusters] | (not self.hypercube.shaded)
-        numbers = np.where(ringed, picture.numbers, 0)
-        self.hypercube.draw_clusters(frame.positions, frame.sizes, numbers, shades(frame.clusters, ringed))
+        rings = shades(frame.clusters, in_colour[clusters]) if self.hypercube.shaded else clusters
+        self.hypercube.draw_clusters(frame.positions, frame.sizes, picture.numbers, rings)
         self.arrows.draw_items(frame.subset, frame.latents, subset)
         self.arrows.draw_clusters(frame.positions, frame.spreads, frame.correlations, clusters)
         self.similarity.draw(frame.psm, frame.linkage, frame.order, subset, self._scene.names[frame.subset])
