@@ -78,7 +78,7 @@ class RunPlots:
     ) -> Picture:
         """This changes no Bokeh model, so it can run off the event loop.
 
-        Clusters take their numbers from `estimate`, a `Result.estimate`. Without one they count by size.
+        Clusters take their numbers and colours from `estimate`, a `Result.estimate`, or else count by size.
         """
         frame, labels = self._scene.converted(self._scene.tracker.frame(snapshot)), self._labels
         state = snapshot.chains[0].state
@@ -86,6 +86,8 @@ class RunPlots:
             numbers = np.lexsort((frame.clusters, -frame.sizes)).argsort() + 1
         else:
             numbers = origins(estimate, state.labels) + 1
+            ids = _matching_ids(frame.clusters, numbers, self._scene.ids_of(estimate))
+            frame = frame._replace(colours=renamed(state.labels, ids), clusters=ids)
         if raw_labels:
             numbers = state.sticks + 1
             frame = frame._replace(colours=renamed(state.labels, state.sticks), clusters=state.sticks)
@@ -106,15 +108,17 @@ class RunPlots:
         frame = picture.frame
         clusters, subset = shades(frame.clusters), picture.shades[frame.subset]
         self.hypercube.draw_items(picture.hypercube_shades, picture.image)
-        self.hypercube.draw_clusters(frame.positions, frame.sizes, picture.numbers, clusters)
+        in_colour = np.bincount(picture.shades, minlength=len(SHADES)) > 0
+        # Over an image, the other clusters' rings would draw the eye from a small selection.
+        rings = shades(frame.clusters, in_colour[clusters]) if self.hypercube.shaded else clusters
+        self.hypercube.draw_clusters(frame.positions, frame.sizes, picture.numbers, rings)
         self.arrows.draw_items(frame.subset, frame.latents, subset)
         self.arrows.draw_clusters(frame.positions, frame.spreads, frame.correlations, clusters)
         self.similarity.draw(frame.psm, frame.linkage, frame.order, subset, self._scene.names[frame.subset])
         self.similarity.draw_labels(self._labels.shades[frame.subset] if self._labels else None)
         bars = np.array([*frame.clusters, *frame.backgrounds])
         sizes = np.array([*frame.sizes, *frame.backgrounds.values()])
-        has_selected_items = np.bincount(picture.shades, minlength=len(SHADES))[shades(bars)] > 0
-        self.counts.draw_sizes(bars, sizes, shades(bars, has_selected_items))
+        self.counts.draw_sizes(bars, sizes, shades(bars, in_colour[shades(bars)]))
         state = snapshot.chains[0].state
         self.counts.draw_sticks(state.stick_weights[: snapshot.settings.max_clusters], state.sticks, clusters)
         self._draw_traces(snapshot, picture.kept, diagnostics, hide_burn_in)
@@ -138,6 +142,14 @@ class RunPlots:
         for plot, name in ((self.counts, "clusters"), (self.alpha, "alpha")):
             figures = (diagnostics.rhat[name], diagnostics.ess[name]) if diagnostics else (np.nan, np.nan)
             plot.draw_diagnostics(*figures)
+
+
+def _matching_ids(own: np.ndarray, numbers: np.ndarray, of_estimate: np.ndarray) -> np.ndarray:
+    """A draw's clusters take the ids of the estimate's. One that it lacks keeps its own, if that is free."""
+    ids = np.where(numbers > 0, of_estimate[numbers - 1], own)
+    taken = (numbers == 0) & np.isin(ids, ids[numbers > 0])
+    ids[taken] = np.setdiff1d(np.arange(len(ids)), ids)[: taken.sum()]
+    return ids
 
 
 @lru_cache(maxsize=32)

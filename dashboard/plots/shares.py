@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from bokeh.models import FixedTicker, HoverTool, NumeralTickFormatter, PlainText
+from bokeh.models import FixedTicker, HoverTool, NoOverlap, NumeralTickFormatter, PlainText
 
 from dashboard.plots import style
 
 MOST_GROUPS = 25
+NAME_LETTERS = 24
 
 
 class Shares:
@@ -22,6 +23,7 @@ class Shares:
         hints = [("group", "@group"), ("cluster", "@cluster"), ("items", "@items{0,0} (@share{0%})")]
         plot.add_tools(HoverTool(renderers=[bars], tooltips=hints, point_policy="follow_mouse"))
         plot.xaxis.formatter = NumeralTickFormatter(format="0%")
+        plot.xaxis.major_label_policy = NoOverlap(min_distance=6)
         plot.yaxis.major_label_text_font_size = "12px"
         plot.ygrid.visible = False
 
@@ -51,7 +53,7 @@ class Shares:
         numbers = called[wide].tolist()
         style.send(self._numbers, x=(right - share / 2)[wide], y=row[wide].astype(float), text=numbers)
         names = {
-            y: PlainText(text=f"{name[:24]}{'…' if len(name) > 24 else ''} ({size:,})")
+            y: PlainText(text=f"{style.shortened(name, NAME_LETTERS)} ({size:,})")
             for y, (name, size) in enumerate(zip(map(str, counts.index), sizes, strict=True))
         }
         self.figure.yaxis.update(ticker=FixedTicker(ticks=list(names)), major_label_overrides=names)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 
 import numpy as np
-from bokeh.models import FixedTicker, NumeralTickFormatter, Range1d, Ticker
+from bokeh.models import FixedTicker, NoOverlap, NumeralTickFormatter, Range1d, Ticker
 from bokeh.models.annotations.geometry import BoxAnnotation
 from bokeh.models.annotations.labels import Title
 
 from dashboard.plots import style
+from sampler.posterior.diagnostics import spell_rhat
 
 MOST_POINTS = 400
 CHAIN_COLOURS = (style.ACCENT, "#c79a5b", "#6fae9b", "#b087b8")
@@ -56,6 +57,8 @@ class Trace:
         plot.xaxis.ticker = style.whole_ticks(4)
         plot.yaxis.ticker = plot.ygrid.ticker = side.ygrid.ticker = ticker
         plot.xgrid.visible = False
+        plot.xaxis.major_label_policy = NoOverlap(min_distance=6)
+        plot.yaxis.major_label_policy = NoOverlap(min_distance=2)
 
         side.hbar(source=self._posterior, height="height", right="right", color=style.ACCENT, line_color=None)
         side.line(source=self._prior, color=style.INK, line_width=2)
@@ -83,7 +86,8 @@ class Trace:
         style.send(self._prior, y=points, x=_to_peak(mass))
 
     def draw_diagnostics(self, rhat: float, ess: float) -> None:
-        self._note.text = f"R-hat {rhat:.3f}   ESS {ess:,.0f}" if np.isfinite([rhat, ess]).all() else " "
+        known = not np.isnan([rhat, ess]).any()
+        self._note.text = f"R-hat {spell_rhat(rhat)}   ESS {ess:,.0f}" if known else " "
 
 
 def thinned(iterations: np.ndarray, start: int) -> np.ndarray:

@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 180
 """Seconds. The first run on a machine compiles the sampler."""
+DISCONNECTED = "ERR_CONNECTION_(REFUSED|RESET)|CLOSING or CLOSED state|not connected so cannot send"
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -34,14 +35,35 @@ class Dashboard:
 
     eventually = staticmethod(eventually)
 
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, page, faults=()):
+        self.page, self.faults = page, faults
+
+    @contextmanager
+    def cut_off(self):
+        """While a test has cut the connection, the browser may say so in its console, and nothing else."""
+        assert self.faults == []
+        yield
+        self.faults[:] = [fault for fault in self.faults if not re.search(DISCONNECTED, fault)]
 
     def field(self, name):
         return self.page.locator(f"[data-field={name}]")
 
     def iteration(self):
-        return int(self.field("iteration").inner_text().split()[0].replace(",", ""))
+        """Counted from the start of the run, as the traces are."""
+        words = self.page.locator(".status-line .run").inner_text().replace(",", "")
+        return sum(map(int, re.findall(r"(\d+) (?:of|earlier)", words)))
+
+    def drop(self, path):
+        """Drop a file on the main area."""
+        files = self.page.evaluate_handle(
+            """([name, bytes]) => {
+                const files = new DataTransfer()
+                files.items.add(new File([Uint8Array.from(bytes)], name))
+                return files
+            }""",
+            [path.name, list(path.read_bytes())],
+        )
+        self.page.get_by_role("tab", name="Live").dispatch_event("drop", {"dataTransfer": files})
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).first.click()
@@ -164,14 +186,15 @@ def visit(browser):
         if urlparse(request.url).hostname not in (None, "localhost", "127.0.0.1"):
             faults.append(f"request to {request.url}")
 
-    def open_tab(address):
+    def open_tab(address, prepare=lambda page: None):
         page = tabs.enter_context(browser.new_page(viewport={"width": 1440, "height": 900}))
         page.set_default_timeout(PATIENCE * 1000)
         page.on("request", check)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        prepare(page)
         page.goto(address)
-        dashboard = Dashboard(page)
+        dashboard = Dashboard(page, faults)
         expect(dashboard.field("state")).to_have_text(re.compile("Running|Finished"))
         return dashboard
 

@@ -10,8 +10,8 @@ from bokeh.models.widgets.tables import NumberFormatter
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
-from dashboard.components.theme import Card, markup, read_only_table, text
-from dashboard.export.downloads import download_button
+from dashboard.components.theme import Card, at_least_high, markup, read_only_table, text
+from dashboard.export.buttons import download_button
 from sampler.errors import InputError
 from sampler.formats import reading
 from sampler.formats.assemble.files import gather
@@ -32,7 +32,7 @@ class Placed(NamedTuple):
     def of(cls, result: Result, files: list[Upload], fitted_with: dict[str, Any]) -> "Placed":
         """The choices that were made for the fitted files hold for the new ones, where they apply."""
         records = gather(files, Choices())
-        choices = {name: fitted_with[name] for name in ("sex", "keep_filtered") if name in fitted_with}
+        choices = {name: value for name, value in fitted_with.items() if name in ("sex", "keep_filtered")}
         if fitted_with.get("patient") in records.patients:
             choices["patient"] = fitted_with["patient"]
         if "samples" in fitted_with:
@@ -64,12 +64,13 @@ class Placing(pn.viewable.Viewer):
         self._message = text(margin=(4, 8), align="center")
         self._rows = read_only_table(pagination="remote", page_size=50, layout="fit_data_fill")
         self._download = download_button(
-            "Placements", placements.FILE_NAME, lambda: placements.text(self._rows.value)
+            session, "Placements", placements.FILE_NAME, lambda: placements.text(self._rows.value)
         )
         self._controls = pn.Row(
             self._input, self._download, self._message, sizing_mode="stretch_width", visible=False
         )
         self.table = Card("New items", self._rows, caption=CAPTION)
+        self.table.styles = self.table.styles | at_least_high(260)
         self._say(INVITATION)
 
     def __panel__(self) -> pn.Row:

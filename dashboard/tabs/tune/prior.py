@@ -10,8 +10,9 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
+from dashboard.components.labels import with_labels
 from dashboard.components.private_hooks import changing_menu
-from dashboard.components.theme import Card
+from dashboard.components.theme import WRAPS, Card, at_least_high, at_most_wide
 from dashboard.plots.plane import Plane, between
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.parts import FIELD, Sentence, View, box, button, cluster_range, in_words, pane
@@ -40,8 +41,10 @@ class PriorView(View):
 
         self._fewest = box("From", value="3", width=64)
         self._most = box("To", value="8", width=64)
-        self._width = box("Standard deviation", width=124)
-        self._across, self._up = (changing_menu(label=name, width=180, **FIELD) for name in ("Across", "Up"))
+        self._width = box("Standard deviation", width=146)
+        self._across, self._up = (
+            changing_menu(label=name, **FIELD, **at_most_wide(180)) for name in ("Across", "Up")
+        )
         self._expected, self._typical = Sentence(min_height=38), Sentence(min_height=38)
         self._width_row = _request(
             "I expect about this wide:",
@@ -63,13 +66,19 @@ class PriorView(View):
         self._card = Card(
             "What the prior's clusters look like",
             self._typical.pane,
-            pn.Row(self._across, self._up, button("Draw again", self._draw_again, variant="text")),
+            pn.Row(
+                self._across,
+                self._up,
+                button("Draw again", self._draw_again, variant="text"),
+                sizing_mode="stretch_width",
+            ),
             pane(self._draws.figure),
             self._width_row,
             share=1.15,
         )
         self.layout = pn.Column(
-            pn.Row(counts, self._card, sizing_mode="stretch_both"), sizing_mode="stretch_both"
+            pn.Row(counts, self._card, sizing_mode="stretch_both", styles=at_least_high(420)),
+            sizing_mode="stretch_both",
         )
 
     def forget(self) -> None:
@@ -124,10 +133,8 @@ class PriorView(View):
         self._card.explain(caption)
         self._width_row.visible = isinstance(model, GaussianModel)
         if isinstance(model, GaussianModel):
+            # The width in force is only said. In the box it would overwrite what the user has typed.
             width = f"{float(f'{prior.cluster_width(model, plane.across):.2g}'):g}"
-            # A learnt width keeps changing, and would overwrite what is being typed.
-            if not (learnt and self._width.value):
-                self._width.param.update(value=width, value_input=width)
             self._typical.say(
                 "A typical cluster has a standard deviation of <b>{}</b> along {}. "
                 "β₀ and α₀ set the widths, and κ₀ how far apart the centres lie.",
@@ -146,7 +153,8 @@ class PriorView(View):
         await self._solve_and_apply(prior.expect_clusters, self._fewest, self._most)
 
     async def _expect_width(self, _: object) -> None:
-        await self._solve_and_apply(partial(prior.expect_width, along=self._across.value), self._width)
+        solve = partial(prior.expect_width, along=self._across.value, held=self._now().model.selection)
+        await self._solve_and_apply(solve, self._width)
 
     async def _solve_and_apply(self, solve: Callable[..., dict[str, float]], *boxes: pmui.TextInput) -> None:
         session, now, numbers = self._session, self._now(), list(map(_number, boxes))
@@ -157,7 +165,7 @@ class PriorView(View):
         try:
             found = await self._solving.run(partial(solve, now.data, *numbers, **settings))
         except InputError as error:
-            session.problem = str(error)
+            session.problem = with_labels(error)
         else:
             if found is not None and self._now().data is now.data:
                 session.change(**found)
@@ -170,7 +178,7 @@ def _medians(snapshot: Snapshot) -> dict[str, float]:
 def _request(words: str, *fields: Any) -> pn.Row:
     lead = Sentence(sizing_mode=None)
     lead.say("{}", words)
-    return pn.Row(lead.pane, *fields, margin=(2, 0, 4, 0))
+    return pn.Row(lead.pane, *fields, margin=(2, 0, 4, 0), sizing_mode="stretch_width", styles=WRAPS)
 
 
 def _number(typed: pmui.TextInput) -> float | None:

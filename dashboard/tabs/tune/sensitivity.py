@@ -1,6 +1,5 @@
 """A sweep over one or two settings, filling in as its fits end."""
 
-import io
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,7 +10,9 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session
-from dashboard.components.theme import Card
+from dashboard.components.labels import with_labels
+from dashboard.components.theme import Card, at_least_high
+from dashboard.export.buttons import download_button
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.axes import GridForm
 from dashboard.tabs.tune.map import SensitivityMap
@@ -39,9 +40,14 @@ STEPS = (
 
 
 def shortened(snapshot: Snapshot) -> Settings:
-    """The settings that the user asked for, with a fifth of the iterations."""
-    full = snapshot.settings.iterations
-    return snapshot.asked.replace(iterations=max(full // 5, min(full, FEWEST_ITERATIONS)), thin=None)
+    """The settings that the user asked for, with a fifth of the iterations.
+
+    An automatic length grows as the run goes on, so the fits take that of its first checkpoint instead.
+    """
+    asked, full = snapshot.asked, snapshot.settings.iterations
+    if asked.automatic_length:
+        return asked.replace(iterations=asked.resolved(snapshot.data).iterations)
+    return asked.replace(iterations=max(full // 5, min(full, FEWEST_ITERATIONS)), thin=None)
 
 
 class SweepTables(NamedTuple):
@@ -69,13 +75,13 @@ class SensitivityView(View):
         self._stop = button("Stop", self._cancel_fits, visible=False, margin=(0, 4))
         titles = {"id": "Item", "cluster": "Cluster", "moves": "Moves in", "mostly_to": "Mostly to"}
         self._items = ItemTable(session, titles, *map(self._download, FILE_NAMES))
-        self._card = Card("Sensitivity map", pane(self._map.figure), share=1.3)
+        self._card = Card("Sensitivity map", pane(self._map.figure))
         items = Card(
             "Items whose cluster depends on the prior",
             self._items,
             caption="Its cluster now (0 is a background), the share of the fits that move it, and where to.",
         )
-        cards = pn.Row(self._card, items, sizing_mode="stretch_both")
+        cards = pn.Row(self._card, items, sizing_mode="stretch_both", styles=at_least_high(330))
         progress = pn.Row(self._summary.pane, self._stop, sizing_mode="stretch_width", min_height=38)
         self._body = pn.Column(progress, cards, sizing_mode="stretch_both", visible=False)
         self._guide = guide("Do the clusters depend on the prior?", *STEPS)
@@ -136,13 +142,17 @@ class SensitivityView(View):
         if waiting:
             self._summary.say("Fitted {} of {}…", len(table) - waiting, counted(len(table), "combination"))
             return
-        low, high = min(fitted, default=0), max(fitted, default=0)
         differing = {
             name: value for name, value in self._differences({}, snapshot).items() if name not in sweep.vary
         }
         notes = []
-        if len(fitted) < len(table):
-            notes.append(f"{counted(len(table) - len(fitted), 'combination')} not fitted: {max(reasons)}")
+        if failed := (table["verdict"] == "failed").to_numpy().nonzero()[0].tolist():
+            notes.append(f"{counted(len(failed), 'combination')} failed: {reasons[failed[0]]}")
+        if cancelled := int((table["verdict"] == "cancelled").sum()):
+            notes.append(f"{counted(cancelled, 'combination')} cancelled.")
+        if not fitted:
+            self._summary.say("Nothing was fitted. {}", " ".join(notes))
+            return
         if differing:
             notes.append(f"The map was made with {in_words(differing)}.")
         if reference is None or reference.settings != in_force(snapshot.model):
@@ -150,7 +160,7 @@ class SensitivityView(View):
         self._summary.say(
             "Over {}: <b>{}</b>, and <b>{}</b> of {} change cluster somewhere. {}",
             counted(len(fitted), "combination"),
-            cluster_range(low, high),
+            cluster_range(min(fitted), max(fitted)),
             f"{len(items):,}",
             counted(len(sweep.data.ids), "item"),
             " ".join(notes),
@@ -161,14 +171,14 @@ class SensitivityView(View):
         try:
             sweep = Sweep(now.data, self._form.vary(), settings := shortened(now))
         except InputError as error:
-            self._session.problem = str(error)
+            self._session.problem = with_labels(error)
             return
         self.forget()
         self._sweep, self._map_settings, self._session.problem = sweep, settings.as_dict(), ""
         self._run_flat_out()
         self._card.explain(
-            "Clusters found, with ? if not converged. Click a tile to load it. "
-            f"Each runs {settings.iterations:,} iterations: a fifth of yours, at least {FEWEST_ITERATIONS}."
+            "Clusters found, with ? if not converged, above the ARI. Click a tile to load it. "
+            f"Each runs {settings.iterations:,} iterations."
         )
 
     def _cancel_fits(self, _: object = None) -> None:
@@ -196,10 +206,8 @@ class SensitivityView(View):
         }
 
     def _download(self, name: str) -> pmui.FileDownload:
-        def content() -> io.BytesIO:
+        def content() -> str:
             assert self._shown is not None, "the buttons are hidden until there is a map"
-            return io.BytesIO(to_tsv(self._shown.tables[name]).encode())
+            return to_tsv(self._shown.tables[name])
 
-        return pmui.FileDownload(
-            callback=content, filename=name, label=name, size="small", variant="text", margin=4
-        )
+        return download_button(self._session, name, name, content, variant="text")
