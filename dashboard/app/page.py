@@ -10,6 +10,7 @@ from dashboard.app.length import to_repeat
 from dashboard.app.session import Session, Source
 from dashboard.app.tab_bar import tab_bar
 from dashboard.app.visit import attend
+from dashboard.components.private_hooks import keep_stylesheets_local
 from dashboard.components.theme import ASSETS, PAGE_STYLE, THEME, markup, table_stylesheets, text
 from dashboard.components.widgets import BrowserWindow, Connection, StatusLine
 from dashboard.sidebar.chooser import DataChooser
@@ -33,6 +34,7 @@ DIMMED_WHILE_STALE = {"opacity": "var(--tabs-opacity, 1)", "transition": "opacit
 def page(given: Source | None = None, settings: Settings | None = None) -> pmui.Page:
     """The dashboard on the tab's earlier run, the example in its address, the data given, or the tumour."""
     pn.extension("tabulator")
+    keep_stylesheets_local(document := curdoc())
     session = Session(settings or Settings())
     status = StatusLine(fields=STARTING, sizing_mode="stretch_width", margin=(0, 8, 0, 84))
     live = LiveTab(session)
@@ -50,7 +52,7 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
         width=0,
         margin=0,
     )
-    connection, files, document = Connection(width=0, margin=0), FilesInHand(session), curdoc()
+    connection, files = Connection(width=0, margin=0), FilesInHand(session)
 
     def keep_address(*_: object) -> None:
         if session.run is not None:

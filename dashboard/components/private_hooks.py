@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 
 import panel as pn
 import panel_material_ui as pmui
+from bokeh.document import Document
 from bokeh.server.session import ServerSession
+from panel.io.resources import get_dist_path
 
 Component = TypeVar("Component", bound=type[pn.reactive.Reactive])
 
@@ -45,6 +47,15 @@ def never_busy(*names: str) -> Callable[[Component], Component]:
         return component
 
     return decorate
+
+
+def keep_stylesheets_local(document: Document) -> None:
+    """Say where Panel's stylesheets are, which Panel itself does only when it writes a page's HTML.
+
+    If a slow browser connects after its session has expired, Bokeh builds another with no HTML. That one
+    would fetch its stylesheets from the internet.
+    """
+    document.template_variables.setdefault("dist_url", get_dist_path())
 
 
 def collect_failed_writes(session: ServerSession) -> None:

@@ -78,6 +78,15 @@ def test_a_write_to_a_closed_tab_leaves_no_unhandled_error(collected, errors):
     assert len(in_own_loop(write_to_a_closed_tab())) == errors
 
 
+@pytest.mark.parametrize("hooked", [True, False])
+def test_a_page_that_was_never_written_as_html_has_local_stylesheets(hooked):
+    document = Document()
+    if hooked:
+        private_hooks.keep_stylesheets_local(document)
+    urls = [getattr(sheet, "url", "") for sheet in pn.Column().get_root(document).stylesheets]
+    assert any(url.startswith("https:") for url in urls) != hooked
+
+
 def test_importing_the_dashboard_installs_no_filter():
     def log_filters():
         loggers = [logging.root, *logging.root.manager.loggerDict.values()]
