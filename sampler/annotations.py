@@ -1,14 +1,14 @@
 """What the input says about its items beside their numbers, checked and held as read-only text."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sampler.errors import InputError
 
-Drivers: TypeAlias = pd.Series | Mapping[Any, str] | None
+type Drivers = pd.Series | Mapping[Any, str] | None
 
 
 class TextTable:

@@ -175,7 +175,7 @@ class Counts(Data):
         self.timepoints = self._checked_timepoints(timepoints)
         self._freeze(self.alt, self.depth, self.haploid, self.chromosomes, *(self.copy_number or ()))
 
-    def take(self, rows: np.ndarray) -> "Counts":
+    def take(self, rows: np.ndarray) -> Counts:
         """These mutations alone, without their names."""
         copy_number = self.copy_number and CopyNumber(*(field[rows] for field in self.copy_number))
         return Counts(self.alt[rows], self.depth[rows], copy_number, haploid=self.haploid[rows])

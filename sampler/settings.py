@@ -242,7 +242,7 @@ class Settings(param.Parameterized):
         unset = self.iterations is None or "iterations" in self._filled_in
         return unset and self.algorithm == "fast" and not self.thin
 
-    def extended_to(self, iterations: int) -> "Settings":
+    def extended_to(self, iterations: int) -> Settings:
         """A read-only copy with this length, which still counts as automatic if it was."""
         copy = self.replace(iterations=iterations)
         copy._filled_in = self._filled_in
@@ -253,7 +253,7 @@ class Settings(param.Parameterized):
             raise AttributeError(f"A run's settings are read-only. Use run.update({name}=...), or replace().")
         super().__setattr__(name, value)
 
-    def frozen(self) -> "Settings":
+    def frozen(self) -> Settings:
         """A read-only copy, for a run to hold."""
         copy = self.replace()
         copy._frozen = True
@@ -267,7 +267,7 @@ class Settings(param.Parameterized):
         changed = {name: value for name, value in self.as_dict().items() if value != self.param[name].default}
         return changed | {"seed": self.seed}
 
-    def replace(self, /, **changes: Any) -> "Settings":
+    def replace(self, /, **changes: Any) -> Settings:
         """A writable copy with these changes, or an InputError that names the bad one."""
         values = self.as_dict()
         copy = Settings(**values)
@@ -281,7 +281,7 @@ class Settings(param.Parameterized):
                 raise InputError(f"{name} must be {_allowed(self.param[name])}, not {value!r}.") from error
         return copy
 
-    def resolved(self, data: "Data") -> "Settings":
+    def resolved(self, data: Data) -> Settings:
         """A read-only copy with every default that depends on the data filled in."""
         counts = hasattr(data, "depth")
         model = self.model if self.model != "auto" else "binomial" if counts else "gaussian"
@@ -305,7 +305,7 @@ class Settings(param.Parameterized):
         return copy.frozen()
 
 
-def _default_iterations(model: str, data: "Data") -> int:
+def _default_iterations(model: str, data: Data) -> int:
     """About the same work whatever the size, to one significant figure. Cell fractions cost more.
 
     A run of automatic length has its first checkpoint at a tenth of this.

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = pytest.mark.parametrize(
     "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.stem
 )
-RUN_ELSEWHERE = ("python3 -m venv .venv && ", "panel serve dashboard --address 127.0.0.1")
+RUN_ELSEWHERE = ("python3.14 -m venv .venv && ", "panel serve dashboard --address 127.0.0.1")
 """By .ci/run, and by the browser tests."""
 
 

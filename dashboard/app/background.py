@@ -5,12 +5,10 @@ import logging
 import operator
 import time
 from collections.abc import Callable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from sampler.runtime.jobs import Failure
 from sampler.runtime.snapshot import Snapshot
-
-T = TypeVar("T")
 
 RETRY_SECONDS = 3.0
 """The wait before a failed computation is tried again, so that a lasting fault does not occupy a core."""
@@ -25,16 +23,16 @@ class DrawsKey(NamedTuple):
     iterations: list[int]
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "DrawsKey":
+    def of(cls, snapshot: Snapshot) -> DrawsKey:
         posterior = snapshot.data, snapshot.settings.as_dict(), len(snapshot.changes)
         return cls(posterior, [chain.iteration for chain in snapshot.chains])
 
-    def precedes(self, later: "DrawsKey") -> bool:
+    def precedes(self, later: DrawsKey) -> bool:
         """True if the chains have only gone on since, with no restart and no change of settings."""
         return self.posterior == later.posterior and self.iterations <= later.iterations
 
 
-class Background(Generic[T]):
+class Background[T]:
     """A place for one kind of slow work. The frame loop, which must not wait, polls it; a click awaits it."""
 
     def __init__(self) -> None:

@@ -68,7 +68,7 @@ class FrameLoop:
     def start(self, document: Document) -> None:
         self._document = document
         # Panel's own periodic callback toggles the busy flag, which makes the Material page render again.
-        document.add_periodic_callback(self.tick, PERIOD_MS)  # type: ignore[arg-type]  # Bokeh awaits it
+        document.add_periodic_callback(self.tick, PERIOD_MS)
 
     async def tick(self) -> None:
         session, live = self._session, self._live

@@ -50,7 +50,7 @@ class Source:
         return patient_of(self.data)
 
     @classmethod
-    def simulate(cls, example: str, **options: Any) -> "Source":
+    def simulate(cls, example: str, **options: Any) -> Source:
         options = OPTIONS.get(example, {}) | options
         made = EXAMPLES[example].make(**options)
         truth = pd.Series(made.truth, made.data.ids, name="Truth").astype(str)
@@ -59,7 +59,7 @@ class Source:
         return cls(made.data, EXAMPLES[example].title, example, options, truth)
 
     @classmethod
-    def load(cls, file: File) -> "Source":
+    def load(cls, file: File) -> Source:
         saved = from_file(file)
         return cls(saved.data, f"Saved run {name_of(file)}", saved=saved)
 

@@ -6,15 +6,13 @@ An upgrade may remove any of them without notice, so tests/dashboard/test_privat
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.document import Document
 from bokeh.server.session import ServerSession
 from panel.io.resources import get_dist_path
-
-Component = TypeVar("Component", bound=type[pn.reactive.Reactive])
 
 
 def changing_menu(**options: Any) -> pmui.Select:
@@ -39,7 +37,7 @@ def prompt_text_input(**options: Any) -> pmui.TextInput:
     return widget
 
 
-def never_busy(*names: str) -> Callable[[Component], Component]:
+def never_busy[Component: type[pn.reactive.Reactive]](*names: str) -> Callable[[Component], Component]:
     """Keep changes of these parameters from setting the busy flag, which renders the whole page again."""
 
     def decorate(component: Component) -> Component:
@@ -65,7 +63,7 @@ def collect_failed_writes(session: ServerSession) -> None:
     second raises, so Panel never awaits the first, and asyncio logs it as an error that nobody handled.
     """
     for connection in session._subscribed_connections:
-        websocket: Any = connection._socket.ws_connection
+        websocket: Any = connection._socket.ws_connection  # type: ignore[attr-defined]
         if websocket is not None:
             websocket.write_message = partial(_write_and_collect, websocket.write_message)
 

@@ -91,7 +91,9 @@ def _findings(result: Result) -> dict[str, str]:
     found = findings(result)
     if result.clones is not None:
         clones, samples = counted(result.labels.max(), "clone"), counted(result.data.shape[1], "sample")
-        found["Clones"] = f"{clones} in {samples}, holding {counted((result.labels > 0).sum(), 'mutation')}."
+        found["Clones"] = (
+            f"{clones} in {samples}, holding {counted(int((result.labels > 0).sum()), 'mutation')}."
+        )
     if result.snapshot.status != "finished":
         found["Verdict"] += " The run was stopped before its end."
     return {heading: found[heading] for heading in FIRST_FINDINGS if heading in found} | found

@@ -27,7 +27,7 @@ class Subject:
     time_order: Sequence[str] = ()  # samples, earliest first; if empty, the data's timepoints are used
 
     @classmethod
-    def of(cls, result: Result, ids: np.ndarray | None = None) -> "Subject":
+    def of(cls, result: Result, ids: np.ndarray | None = None) -> Subject:
         """A tree that failed is left out, and the figures that need none can still be drawn.
 
         `ids` are as for `Scene.for_files`.

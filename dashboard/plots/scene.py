@@ -43,7 +43,7 @@ class Scene:
             self.axes = component_axes(self.values) + self.axes
 
     @classmethod
-    def for_files(cls, result: Result, ids: np.ndarray | None = None) -> "Scene":
+    def for_files(cls, result: Result, ids: np.ndarray | None = None) -> Scene:
         """The result's clusters have the colours of the page's `ids_of`, or else the palette's in order."""
         scene = cls(result.snapshot.model)
         scene._coloured = result.estimate, np.arange(result.labels.max()) if ids is None else ids
@@ -53,7 +53,7 @@ class Scene:
         """Another selection may have another purity or multiplicity, which moves the items."""
         return model.data is self.data and model.selection is self._selection and as_vaf == self._as_vaf
 
-    def has_moved_from(self, earlier: "Scene") -> bool:
+    def has_moved_from(self, earlier: Scene) -> bool:
         return self.data is earlier.data and not np.array_equal(self.values, earlier.values, equal_nan=True)
 
     def ids_of(self, labels: np.ndarray) -> np.ndarray:

@@ -42,10 +42,10 @@ class UploadAttempt:
     def has_any_of(self, files: list[Upload]) -> bool:
         return any(file.name in self.names for file in files)
 
-    def with_choices(self, **changes: Any) -> "UploadAttempt":
+    def with_choices(self, **changes: Any) -> UploadAttempt:
         return UploadAttempt(self.files, replace(self.choices, **changes), self.records)
 
-    def with_files(self, files: list[Upload]) -> "UploadAttempt":
+    def with_files(self, files: list[Upload]) -> UploadAttempt:
         """The choices stay, as long as one of the files that they were made for does."""
         if not self.has_any_of(files):
             return UploadAttempt(files)
@@ -56,7 +56,7 @@ class UploadAttempt:
         }
         return UploadAttempt(files, replace(self.choices, **roles))
 
-    def read(self, before: "UploadAttempt | None" = None) -> Source:
+    def read(self, before: UploadAttempt | None = None) -> Source:
         """`before` is the attempt that the choices were made in, if it had other files."""
         try:
             if self.records is None:
@@ -73,7 +73,7 @@ class UploadAttempt:
         self.source = Source(data, self.records.source, files=names, choices=given)
         return self.source
 
-    def _explain(self, error: InputError, before: "UploadAttempt") -> InputError:
+    def _explain(self, error: InputError, before: UploadAttempt) -> InputError:
         """Find out whether the added files are at fault, or only do not go with the others."""
         if _is_refusal(error):
             self.unreadable = all(_is_refusal(_error_of([file])) for file in self.added)

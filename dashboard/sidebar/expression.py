@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
@@ -21,7 +21,6 @@ from sampler.signatures import example
 from sampler.signatures.scale import SCALES
 from sampler.signatures.summary import MIN_CONTROLS, Summary, summarise
 
-T = TypeVar("T")
 Inputs = tuple[Experiment, dict[str, list[str]]]
 
 FILES = {
@@ -171,7 +170,7 @@ class SignatureDialog:
         if summary := await self._work("Summarising…", work):
             self._say(*summary.data.notes, summary=summary)
 
-    async def _work(self, doing: str, compute: Callable[[], T]) -> T | None:
+    async def _work[T](self, doing: str, compute: Callable[[], T]) -> T | None:
         """The answer, or None if the input is refused or has changed meanwhile."""
         self._say(doing)
         try:

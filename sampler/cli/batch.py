@@ -1,7 +1,7 @@
 """What the commands that run many fits share."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,8 +10,6 @@ from sampler.cli.options import Command, output_options, settings_options
 
 if TYPE_CHECKING:
     import pandas as pd
-
-T = TypeVar("T")
 
 
 def batch_options(command: Command) -> Command:
@@ -23,11 +21,11 @@ def batch_options(command: Command) -> Command:
     return files(output_options(scheduler(input_options(settings_options(command)))))
 
 
-def show(table: "pd.DataFrame") -> None:
+def show(table: pd.DataFrame) -> None:
     click.echo(table.astype(object).fillna("").to_string(index=False))
 
 
-def progress(fits: Iterable[T]) -> Iterable[T]:
+def progress[T](fits: Iterable[T]) -> Iterable[T]:
     """Iterate over the fits, with a progress bar if this is a terminal."""
     from tqdm import tqdm
 

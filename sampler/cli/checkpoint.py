@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sampler.runtime.snapshot import Change, Snapshot
 
 
-def save(run: "Run", path: Path) -> bool:
+def save(run: Run, path: Path) -> bool:
     """Whether the checkpoint was written. A failure is only reported, since the run itself is still sound."""
     try:
         run.save(path, force=True)
@@ -24,7 +24,7 @@ def save(run: "Run", path: Path) -> bool:
     return True
 
 
-def stop_and_save(run: "Run", path: Path) -> bool:
+def stop_and_save(run: Run, path: Path) -> bool:
     """As `save`. Ctrl-C is ignored meanwhile, so that a second one does not lose the run."""
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
@@ -34,7 +34,7 @@ def stop_and_save(run: "Run", path: Path) -> bool:
         signal.signal(signal.SIGINT, handler)
 
 
-def load_if_same(path: Path, wanted: "Snapshot") -> "Run | None":
+def load_if_same(path: Path, wanted: Snapshot) -> Run | None:
     """The run saved at `path`, if going on from it gives the result that going on from `wanted` would."""
     from sampler.formats.saved.data import same_data
     from sampler.runtime.run import load
@@ -49,5 +49,5 @@ def load_if_same(path: Path, wanted: "Snapshot") -> "Run | None":
     return run if same_settings and same_changes and same_data(saved.data, wanted.data) else None
 
 
-def _changes_once_resumed(snapshot: "Snapshot") -> tuple["Change", ...]:
+def _changes_once_resumed(snapshot: Snapshot) -> tuple[Change, ...]:
     return (*snapshot.changes, snapshot.renewal) if snapshot.outdated else snapshot.changes

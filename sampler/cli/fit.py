@@ -149,7 +149,7 @@ def fit(
 
 def _paused_run(
     files: tuple[str, ...], example: str | None, reading: dict[str, Any], settings: dict[str, Any]
-) -> "Run":
+) -> Run:
     Settings().replace(**settings)  # A bad setting is reported before the files are read, which may be slow.
     if bool(example) == bool(files or reading):
         raise InputError("Give your files, or else an example such as --example tumour.")
@@ -161,7 +161,7 @@ def _paused_run(
     return start(simulated_data(example) if example else read(*files, **reading), paused=True, **settings)
 
 
-def _follow(run: "Run", checkpoint_file: Path) -> None:
+def _follow(run: Run, checkpoint_file: Path) -> None:
     """Wait for the end, writing checkpoints, with a progress bar on a terminal."""
     from tqdm import tqdm
 
@@ -176,7 +176,7 @@ def _follow(run: "Run", checkpoint_file: Path) -> None:
                 due = time.monotonic() + max(CHECKPOINT_SECONDS, WORK_TO_SAVING * (time.monotonic() - now))
 
 
-def _summary(result: "Result") -> str:
+def _summary(result: Result) -> str:
     from sampler.formats.findings import findings
 
     sizes, likelihood = result.clusters["size"], result.snapshot.model.description()

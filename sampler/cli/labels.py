@@ -17,7 +17,7 @@ labels_option = click.option(
 )
 
 
-def load_labels(file: str | None, data: "Data") -> "Labels | None":
+def load_labels(file: str | None, data: Data) -> Labels | None:
     """Call this before sampling, so that a bad file wastes no run."""
     from sampler.formats.layouts.labels import read_labels
 
@@ -29,7 +29,7 @@ def load_labels(file: str | None, data: "Data") -> "Labels | None":
     return labels
 
 
-def label_files(labels: "Labels | None", result: "Result") -> dict[str, str]:
+def label_files(labels: Labels | None, result: Result) -> dict[str, str]:
     """Print each test, and return the files to write."""
     from sampler.formats.write.associations import texts
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sampler.runtime.run import Run
 
 
-def saved_run(files: tuple[str, ...], reading: dict[str, Any], settings: dict[str, Any]) -> "Run | None":
+def saved_run(files: tuple[str, ...], reading: dict[str, Any], settings: dict[str, Any]) -> Run | None:
     """The run, paused, if the file is a saved one. It keeps its settings, but for those that were typed."""
     from sampler.formats.saved import is_saved
     from sampler.runtime.run import load
@@ -28,7 +28,7 @@ def saved_run(files: tuple[str, ...], reading: dict[str, Any], settings: dict[st
     return run
 
 
-def simulated_data(example: str) -> "Data":
+def simulated_data(example: str) -> Data:
     """From the text of `--example`, such as tumour,items=20000."""
     from sampler.simulate import example_named
 

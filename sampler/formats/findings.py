@@ -17,7 +17,7 @@ UNITS = {
 }
 
 
-def findings(result: "Result") -> dict[str, str]:
+def findings(result: Result) -> dict[str, str]:
     """Sentences by their headings. The verdict is about the chains alone, and the fit about the model."""
     summary = result.summary()
     found = {
@@ -34,13 +34,13 @@ def findings(result: "Result") -> dict[str, str]:
     return {heading: sentence for heading, sentence in found.items() if sentence}
 
 
-def best_tree(result: "Result") -> "Tree | None":
+def best_tree(result: Result) -> Tree | None:
     """None if the model has no tree, or if it failed, which the findings report."""
     summary = result.tree_summary
     return result.tree if summary and summary["verdict"] != "failed" else None
 
 
-def drivers_by_cluster(result: "Result") -> dict[int, list[str]]:
+def drivers_by_cluster(result: Result) -> dict[int, list[str]]:
     """The drivers' labels by cluster number. Those in a background come last, under 0."""
     drivers = result.data.drivers
     clusters = result.labels[result.data.ids.get_indexer(drivers.index)]
@@ -48,7 +48,7 @@ def drivers_by_cluster(result: "Result") -> dict[int, list[str]]:
     return {number: drivers[clusters == number].tolist() for number in numbers}
 
 
-def _driver_places(result: "Result") -> dict[str, str]:
+def _driver_places(result: Result) -> dict[str, str]:
     return {
         f"cluster {number}" if number else "no clone": listed(names)
         for number, names in drivers_by_cluster(result).items()

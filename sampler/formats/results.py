@@ -36,7 +36,7 @@ FILE_NAMES = (
 MAX_PSM_ITEMS = 2_000
 
 
-def files(result: "Result", layouts: Iterable[str] = (), extra: Files | None = None) -> Files:
+def files(result: Result, layouts: Iterable[str] = (), extra: Files | None = None) -> Files:
     """The tables, the saved run, the exports for these other tools, and a summary that lists them all."""
     tables = {
         "assignments": rounding.assignments(result),
@@ -68,11 +68,11 @@ def earlier(directory: Folder) -> list[str]:
         # A summary that lists no saved run was written by another program.
         written = set(summary["files"]) if SAVED_RUN in summary["files"] else set()
         return sorted(path.name for path in Path(directory).iterdir() if path.name in written)
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return []
 
 
-def write(result: "Result", directory: Folder, force: bool = False, export: Iterable[str] = ()) -> None:
+def write(result: Result, directory: Folder, force: bool = False, export: Iterable[str] = ()) -> None:
     replace_results(directory, files(result, export), force)
 
 

@@ -35,7 +35,7 @@ class Chain:
     """While `end` is only a checkpoint, how often the run has been doubled. None once `end` is final."""
 
     @classmethod
-    def first(cls, model: Model, number: int) -> "Chain":
+    def first(cls, model: Model, number: int) -> Chain:
         rng = np.random.default_rng([model.settings.seed, number])
         state = first_state(model, rng)
         history = Draws.empty(0, 1, 0, (0, state.positions.shape[2]))
@@ -53,7 +53,7 @@ class Chain:
     def burning_in(self) -> bool:
         return not len(self.draws) or self.draws.origin != self.burn_in_end
 
-    def under(self, settings: Settings) -> "Chain":
+    def under(self, settings: Settings) -> Chain:
         """Go on from the present state to a new posterior, with a fresh burn-in."""
         return replace(
             self,
@@ -65,14 +65,14 @@ class Chain:
             draws=self._no_draws(self.iteration, 1),
         )
 
-    def on_edited_data(self, model: Model) -> "Chain":
+    def on_edited_data(self, model: Model) -> Chain:
         """As `under`, for edited data. Appended items start in the nearest cluster."""
         state = self.state
         joining = vq(model.points()[len(state.labels) :], state.positions[:, 0])[0]
         labels = np.r_[state.labels, joining].astype(np.uint8)
         return replace(self, state=replace(state, labels=labels)).under(model.settings)
 
-    def ready_for(self, model: Model, number: int) -> "Chain":
+    def ready_for(self, model: Model, number: int) -> Chain:
         """Before the first iteration under new settings, suit the state to what selection has decided."""
         if self.iteration != self.start:
             return self
@@ -91,7 +91,7 @@ class Chain:
             self, state=state, draws=Draws.empty(self.start, 1, len(state.labels), fresh.shape[1:])
         )
 
-    def advanced(self, algorithm: Algorithm, thin: int | None, most: int) -> "Chain":
+    def advanced(self, algorithm: Algorithm, thin: int | None, most: int) -> Chain:
         """Run up to `most` iterations, stopping early wherever the rule for recording changes."""
         now, draws, budget = self.iteration, self.draws, draw_budget(len(self.state.labels))
         kept = now >= self.burn_in_end

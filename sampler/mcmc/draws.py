@@ -47,7 +47,7 @@ class Draws:
     rooms: tuple[_Room | None, ...] = field(default=(None, None, None), repr=False, compare=False)
 
     @classmethod
-    def empty(cls, origin: int, stride: int, items: int, position_shape: tuple[int, ...]) -> "Draws":
+    def empty(cls, origin: int, stride: int, items: int, position_shape: tuple[int, ...]) -> Draws:
         labels, positions = np.empty((0, items), np.uint8), np.empty((0, *position_shape), np.float32)
         return cls(origin, stride, np.empty(0, TRACE), labels, positions)
 
@@ -63,7 +63,7 @@ class Draws:
         """The iterations to record."""
         return np.arange(after + self.stride - (after - self.origin) % self.stride, until + 1, self.stride)
 
-    def with_room(self, budget: int) -> "Draws":
+    def with_room(self, budget: int) -> Draws:
         """Drop every second draw if the budget is full."""
         if len(self) < budget:
             return self
@@ -71,7 +71,7 @@ class Draws:
         none = Draws.empty(self.origin, stride, self.labels.shape[1], self.positions.shape[1:])
         return none.extended(self)
 
-    def extended(self, new: "Draws") -> "Draws":
+    def extended(self, new: Draws) -> Draws:
         """With those of the new draws that fall on the stride. Labels and positions are cut to this width."""
         keep = (new.trace["iteration"] - self.origin) % self.stride == 0
         rows = np.repeat(keep, new.trace["clusters"])
@@ -81,7 +81,9 @@ class Draws:
             new.positions[: len(rows)][rows, : self.positions.shape[1]],
         )
         held = self.trace, self.labels, self.positions
-        (trace, labels, positions), rooms = zip(*map(_append, held, added, self.rooms), strict=True)
+        (trace, labels, positions), rooms = zip(
+            *map(_append, held, added, self.rooms, strict=True), strict=True
+        )
         return Draws(self.origin, self.stride, trace, labels, positions, rooms)
 
 

@@ -25,7 +25,7 @@ class Backgrounds(NamedTuple):
     weights: np.ndarray  # scratch, B
 
     @classmethod
-    def of(cls, table: BackgroundTable, log_scales: np.ndarray | float = 0.0) -> "Backgrounds":
+    def of(cls, table: BackgroundTable, log_scales: np.ndarray | float = 0.0) -> Backgrounds:
         scaled = np.ascontiguousarray((table.log_likelihoods.T - log_scales).T)
         sizes = np.zeros(table.components.max(initial=-1) + 1)
         return cls(table.labels, scaled, table.components, sizes, np.zeros(len(table.labels)))
@@ -48,7 +48,7 @@ class Partition(NamedTuple):
     backgrounds: Backgrounds
 
     @classmethod
-    def empty(cls, items: int, slots: int, backgrounds: Backgrounds) -> "Partition":
+    def empty(cls, items: int, slots: int, backgrounds: Backgrounds) -> Partition:
         return cls(
             labels=np.zeros(items, np.uint8),
             sizes=aligned(slots),

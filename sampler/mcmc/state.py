@@ -35,7 +35,7 @@ class State:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.labels)[: self.clusters]
 
-    def capped(self, max_clusters: int) -> "State":
+    def capped(self, max_clusters: int) -> State:
         """Merge the closest clusters until at most `max_clusters` are left."""
         labels, positions = self.labels, self.positions
         while len(positions) > max_clusters:
@@ -89,7 +89,9 @@ def with_backgrounds(state: State, model: Model, rng: Generator) -> State:
     table, labels, positions = model.backgrounds(), state.labels.astype(int), state.positions
     strays = (labels >= FIRST_BACKGROUND) & ~np.isin(labels, table.labels)
     if strays.any():
-        room = min(model.settings.max_clusters - state.clusters, 1 + strays.sum() // STRAYS_A_CLUSTER, 30)
+        room = min(
+            model.settings.max_clusters - state.clusters, 1 + int(strays.sum()) // STRAYS_A_CLUSTER, 30
+        )
         if room:
             joined, centres = overcluster(model.points()[strays], room, rng)
             labels[strays] = state.clusters + joined.astype(int)

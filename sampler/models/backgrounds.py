@@ -55,7 +55,7 @@ class BackgroundTable(NamedTuple):
     plausible: np.ndarray  # N x B: whether the item might start there
 
     @classmethod
-    def empty(cls, items: int) -> "BackgroundTable":
+    def empty(cls, items: int) -> BackgroundTable:
         shape = items, 0
         return cls(np.empty(0, np.int64), np.empty(shape), np.empty(shape, np.int64), np.empty(shape, bool))
 

@@ -42,7 +42,7 @@ class Likelihood(Scorer, Protocol):
     def learn_prior(self, sizes: np.ndarray, clusters: int, rng: Generator) -> None:
         """Update any hyperparameters, given the statistics."""
 
-    def conjugate(self) -> "Conjugate":
+    def conjugate(self) -> Conjugate:
         """The model of the items given their latent variables."""
 
 

@@ -58,7 +58,7 @@ class Model(ABC):
         self.data, self.settings, self.selection = data, settings, selection
 
     @abstractmethod
-    def with_settings(self, settings: Settings) -> "Model":
+    def with_settings(self, settings: Settings) -> Model:
         """The same data and selection under other settings, which must leave the selection valid."""
 
     @abstractmethod

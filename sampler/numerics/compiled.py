@@ -5,16 +5,13 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit, typeof, types
 from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
 
 from sampler import hooks
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Class = TypeVar("Class", bound=type)
 
 _OPTIONS = {"error_model": "numpy", **hooks.WITHOUT_RUNTIME}
 _KERNEL = {"pipeline_class": hooks.KernelCompiler, **_OPTIONS}
@@ -34,7 +31,7 @@ unsigned: Callable[[Any], Any] = np.uintp
 """Spares an index the test for a negative value."""
 
 
-def entry(function: Function) -> Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     # numba checks only this function's own file for changes, not the files of the kernels that it calls.
     hooks.add_to_cache_key(function, _SOURCES)
@@ -44,12 +41,12 @@ def entry(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Let compiled code call this function."""
     return cast(Function, register_jitable(**_KERNEL)(function))
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """As `kernel`, for a small function on a hot path."""
     return cast(Function, register_jitable(**_INLINE)(function))
 
@@ -61,7 +58,7 @@ class _WithMethods(types.NamedTuple):
 register_model(_WithMethods)(models.TupleModel)
 
 
-def with_methods(cls: Class) -> Class:
+def with_methods[Class: type](cls: Class) -> Class:
     """Let compiled code call a NamedTuple's methods, inherited ones included. They are inlined."""
     typeof_impl.register(cls)(lambda value, _: _WithMethods(tuple(map(typeof, value)), cls))
     for name, function in inspect.getmembers(cls, inspect.isfunction):

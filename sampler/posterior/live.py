@@ -42,7 +42,7 @@ class Tracker:
         self.subset, self._items = _stratified(data, subset_size), len(data.ids)
         self._colours: np.ndarray | None = None
 
-    def continue_from(self, earlier: "Tracker") -> None:
+    def continue_from(self, earlier: Tracker) -> None:
         """Keep the clusters' ids through an edit. An added item counts for the cluster of the one before."""
         if earlier._colours is not None:
             self._colours = np.pad(earlier._colours, (0, self._items - len(earlier._colours)), "edge")

@@ -12,7 +12,8 @@ def rhat(values: np.ndarray) -> float:
     halves = _split(values)
     location, spread = _normal_scores(halves), _normal_scores(abs(halves - np.median(halves)))
     with np.errstate(divide="ignore", invalid="ignore"):
-        return float(np.sqrt(np.fmax(*(_pooled_variance(z) / _within(z) for z in (location, spread)))))
+        ratios = [_pooled_variance(scores) / _within(scores) for scores in (location, spread)]
+    return float(np.sqrt(np.fmax.reduce(ratios)))
 
 
 def effective_sample_size(values: np.ndarray) -> float:

@@ -5,9 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 BATCH_SECONDS = 0.05
@@ -38,7 +36,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_reset)
 
 
-def in_parallel(function: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+def in_parallel[T](function: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
     """`map`, for a few calls that release the GIL."""
     with ThreadPoolExecutor(CORES) as threads:
         return list(threads.map(function, *arguments))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from sampler import hooks
 from sampler.data import Data
@@ -13,8 +13,6 @@ from sampler.errors import InputError
 from sampler.result import Result
 from sampler.runtime.cores import CORES
 from sampler.runtime.run import start
-
-T = TypeVar("T")
 
 THREADS = ThreadPoolExecutor(max(2, CORES // 2), "dpscope-job")
 """The default executor, for the whole process. A fit's chains, usually two, have their own threads."""
@@ -31,11 +29,11 @@ class Failure:
     reason: str
 
     @classmethod
-    def of(cls, error: Exception) -> "Failure":
+    def of(cls, error: Exception) -> Failure:
         return cls(str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
 
 
-class Jobs(Generic[T]):
+class Jobs[T]:
     """Starts a fit for each pair of data and settings. Only `summarise(result)` comes back from each."""
 
     def __init__(
@@ -102,7 +100,7 @@ class _Halt(threading.Event):
         return _Halt, ()
 
 
-def _fit(summarise: Callable[[Result], T], data: Data, settings: dict[str, Any], halt: _Halt) -> T:
+def _fit[T](summarise: Callable[[Result], T], data: Data, settings: dict[str, Any], halt: _Halt) -> T:
     run = None
     try:
         while not (halt.is_set() or _EXITING.is_set()):
@@ -115,7 +113,7 @@ def _fit(summarise: Callable[[Result], T], data: Data, settings: dict[str, Any],
             run.stop()
 
 
-def _answer(future: Future[T]) -> T | Failure:
+def _answer[T](future: Future[T]) -> T | Failure:
     try:
         return future.result()
     except CancelledError:

@@ -40,7 +40,7 @@ class Pilot(NamedTuple):
     strict_evidence: float
     """The evidence if a clonal mutation's genotypes shared a weight of 1, and did not have 1 each."""
 
-    def beats(self, other: "Pilot") -> bool:
+    def beats(self, other: Pilot) -> bool:
         return self.evidence > other.evidence + DECISIVE
 
 

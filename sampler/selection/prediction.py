@@ -118,7 +118,7 @@ class _Pilot:
     def estimate(self) -> np.ndarray:
         return point_estimate(self._draws.labels, "credible")
 
-    def differs_from(self, other: "_Pilot") -> bool:
+    def differs_from(self, other: _Pilot) -> bool:
         ours, theirs = self.estimate, other.estimate
         return len(set(ours)) != len(set(theirs)) or ari(ours, theirs) < SAME_ANSWER
 

@@ -39,7 +39,7 @@ class Proposals(NamedTuple):
     changes: np.ndarray  # scratch: two numbers for each sample
 
     @classmethod
-    def of(cls, fractions: Fractions) -> "Proposals":
+    def of(cls, fractions: Fractions) -> Proposals:
         means, variances, _ = fractions
         clones, samples = means.shape
         excess = (means[:, None] - means) / np.sqrt(variances[:, None] + variances + 1e-4)

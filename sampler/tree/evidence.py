@@ -52,7 +52,7 @@ class Messages(NamedTuple):
     log_evidences: np.ndarray  # each node's term, summed over the samples
 
     @classmethod
-    def of(cls, fractions: Fractions, off_costs: np.ndarray) -> "Messages":
+    def of(cls, fractions: Fractions, off_costs: np.ndarray) -> Messages:
         observed = np.pad(fractions.means, ((0, 1), (0, 0)), constant_values=1.0)
         variances = np.pad(fractions.variances, ((0, 1), (0, 0)), constant_values=ROOT_VARIANCE)
         nodes, tables = len(observed), np.zeros((4, *observed.shape))

@@ -22,7 +22,7 @@ class Outcome:
     verdict: str
 
     @classmethod
-    def of(cls, result: Result) -> "Outcome":
+    def of(cls, result: Result) -> Outcome:
         shares = result.trace["clusters"].value_counts(normalize=True).sort_index().to_dict()
         labels = result.labels.astype(np.uint8)
         return cls(in_force(result.snapshot.model), labels, shares, result.diagnostics.verdict)
@@ -31,7 +31,7 @@ class Outcome:
     def clusters(self) -> int:
         return int(self.labels.max())
 
-    def in_terms_of(self, other: "Outcome") -> np.ndarray:
+    def in_terms_of(self, other: Outcome) -> np.ndarray:
         """Each item's cluster by the other's numbers, matched one to one.
 
         0 is a background, as in `labels`, and -1 is a cluster that the other lacks.
@@ -53,7 +53,7 @@ class Comparison:
     """`id`, its cluster in the `first` and in the `second`, and whether it `moved`."""
 
     @classmethod
-    def of(cls, first: Outcome, second: Outcome, ids: pd.Index) -> "Comparison":
+    def of(cls, first: Outcome, second: Outcome, ids: pd.Index) -> Comparison:
         settings = pd.DataFrame({"first": first.settings, "second": second.settings}, dtype=object)
         differing = [name for name, value in first.settings.items() if value != second.settings[name]]
         p_clusters = pd.DataFrame({"first": first.p_clusters, "second": second.p_clusters})

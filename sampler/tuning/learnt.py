@@ -17,7 +17,7 @@ class LearntPrior(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, draws: np.ndarray) -> "LearntPrior":
+    def of(cls, draws: np.ndarray) -> LearntPrior:
         return cls(draws, *map(rounded, np.quantile(draws, [0.5, 0.025, 0.975])))
 
     def __str__(self) -> str:

@@ -39,7 +39,7 @@ class GroupComparison(NamedTuple):
     shades: list[int]
 
     @classmethod
-    def of(cls, result: Result, scene: Scene, groups: pd.Series) -> "GroupComparison":
+    def of(cls, result: Result, scene: Scene, groups: pd.Series) -> GroupComparison:
         association = associate(result.labels, groups.reindex(result.data.ids), result.settings.seed)
         return cls(str(groups.name), association, scene.shades_of(result.estimate))
 

@@ -37,7 +37,7 @@ class Assignments(NamedTuple):
     annotations: dict[str, str]  # the name of each column of `items` that is an annotation
 
     @classmethod
-    def of(cls, result: Result, colours: list[str]) -> "Assignments":
+    def of(cls, result: Result, colours: list[str]) -> Assignments:
         # A user's column may have any name, such as "colour", so the table knows it by its number.
         names = most_telling_first(result.assignments.columns[len(FILTERS) :].tolist())
         annotations = {f"annotation_{k}": name for k, name in enumerate(names)}

@@ -29,7 +29,7 @@ class Placed(NamedTuple):
     notes: list[str]
 
     @classmethod
-    def of(cls, result: Result, files: list[Upload], fitted_with: dict[str, Any]) -> "Placed":
+    def of(cls, result: Result, files: list[Upload], fitted_with: dict[str, Any]) -> Placed:
         """The choices that were made for the fitted files hold for the new ones, where they apply."""
         records = gather(files, Choices())
         choices = {name: value for name, value in fitted_with.items() if name in ("sex", "keep_filtered")}
@@ -86,7 +86,7 @@ class Placing(pn.viewable.Viewer):
     async def _receive(self, _: object) -> None:
         if not (self._input.value and self._result):
             return
-        files = list(map(Upload, self._input.filename, self._input.value))
+        files = list(map(Upload, self._input.filename, self._input.value, strict=True))
         self._input.clear()
         self._say("Placing…")
         try:

@@ -36,7 +36,7 @@ class ResultViews:
     summary: str
 
     @classmethod
-    def of(cls, result: Result, scene: Scene) -> "ResultViews":
+    def of(cls, result: Result, scene: Scene) -> ResultViews:
         from dashboard.plots import positions  # Importing HoloViews would delay every first paint.
 
         colours = scene.colours_of(result.estimate)

@@ -51,7 +51,7 @@ class Drawing(NamedTuple):
     beside: hv.Overlay | None
 
     @classmethod
-    def of(cls, subject: Subject, selected: np.ndarray | None, rank: int, name: str, width: int) -> "Drawing":
+    def of(cls, subject: Subject, selected: np.ndarray | None, rank: int, name: str, width: int) -> Drawing:
         assert subject.tree
         shown, figure = faded(subject, selected), FIGURES[name]
         rank = rank if rank < len(subject.tree.alternatives) else 0

@@ -176,7 +176,7 @@ def _compared(pinned: Outcome, current: Outcome, ids: pd.Index) -> ComparisonVie
     plots = compare_plots.posteriors(comparison), compare_plots.flows(comparison)
     moved = comparison.moved
     were = current.in_terms_of(pinned)[ids.get_indexer(moved["id"])]
-    moved["second"] = list(map(_destination, moved["second"], were))
+    moved["second"] = list(map(_destination, moved["second"], were, strict=True))
     return ComparisonViews(pinned, current, comparison, moved, *plots)
 
 

@@ -99,7 +99,7 @@ class PriorPosterior:
         reach = np.log10(np.r_[draws, value, self._slider_ends])
         ends = float(np.floor(reach.min())), float(np.ceil(reach.max()))
         counts, edges = np.histogram(np.log10(draws), BINS, ends)
-        top, opacity = counts / max(counts.max(), 1), np.full(BINS, 0.35 if faded else 1)
+        top, opacity = counts / counts.max(initial=1), np.full(BINS, 0.35 if faded else 1)
         style.send(self._bars, left=edges[:-1], right=edges[1:], top=top, opacity=opacity)
         style.send(self._line, at=np.log10([value]))
         style.span(self.figure.x_range, *ends)

@@ -58,7 +58,7 @@ class SweepTables(NamedTuple):
     reference: Outcome | None
 
     @classmethod
-    def of(cls, sweep: Sweep, reference: Outcome | None) -> "SweepTables":
+    def of(cls, sweep: Sweep, reference: Outcome | None) -> SweepTables:
         outcomes = sweep.outcomes  # Read first, so that the tables hold at least these fits.
         return cls(sweep.tables(reference), outcomes, reference)
 

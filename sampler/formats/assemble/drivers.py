@@ -95,7 +95,7 @@ def _on_list(names: list[str], genes: pd.Series, changes: pd.Series) -> pd.Serie
         spellings = [item, *each, *(f"{one} {_short(change)}" for one in each if change)]
         return not wanted.isdisjoint(map(_comparable, spellings))
 
-    return pd.Series(list(map(is_wanted, genes.index, genes, changes)), genes.index)
+    return pd.Series(list(map(is_wanted, genes.index, genes, changes, strict=True)), genes.index)
 
 
 def _listed(given: File | Sequence[str]) -> tuple[str, list[str]]:

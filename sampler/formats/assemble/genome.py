@@ -71,7 +71,7 @@ def _purity(value: Any) -> float:
     try:
         if 0 < float(value) <= 1:
             return float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(
         f"Purity must be a fraction above 0 and at most 1, such as 0.7, not {str(value).strip()!r}."

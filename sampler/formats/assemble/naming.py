@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import TypeVar
 
 from sampler.errors import InputError
 from sampler.formats.layouts import counts, measurements
@@ -14,7 +13,6 @@ from sampler.formats.text.source import stem_of
 VARIANT_KINDS = ("snv", "snp", "mnv", "sub", "mut", "indel", "caveman", "pindel")
 """Words by which the names of one tumour's files differ. Each may end in s."""
 _KIND = re.compile(rf"(?:^|[\W_])(?:{'|'.join(VARIANT_KINDS)})s?(?![^\W_])", re.IGNORECASE)
-OfSample = TypeVar("OfSample", Segments, Purity)
 
 
 def with_sample_names(parts: list[Records]) -> list[Records]:
@@ -31,7 +29,9 @@ def with_sample_names(parts: list[Records]) -> list[Records]:
     return named
 
 
-def matched(given: Sequence[OfSample], samples: Sequence[str]) -> tuple[OfSample, ...]:
+def matched[OfSample: (Segments, Purity)](
+    given: Sequence[OfSample], samples: Sequence[str]
+) -> tuple[OfSample, ...]:
     """Each with its sample: the one that it names, or the one in its file's name.
 
     Failing those, a lone file of segments serves every sample, and a lone purity serves a lone sample.

@@ -27,7 +27,7 @@ class Labels:
     notes: tuple[str, ...]
     """The names that only one side has."""
 
-    def against(self, result: "Result") -> dict[str, Association]:
+    def against(self, result: Result) -> dict[str, Association]:
         table = self.table.reindex(result.data.ids)
         return {name: associate(result.labels, table[name], result.settings.seed) for name in table}
 

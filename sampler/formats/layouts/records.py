@@ -87,13 +87,13 @@ class Records:
         codes, samples = self.codes("sample")
         return pd.Series(values).reindex(samples).to_numpy()[codes]
 
-    def where(self, keep: np.ndarray) -> "Records":
+    def where(self, keep: np.ndarray) -> Records:
         return self if keep.all() else replace(self, frame=self.frame[keep])
 
-    def noting(self, *notes: str) -> "Records":
+    def noting(self, *notes: str) -> Records:
         return replace(self, notes=(*self.notes, *notes))
 
-    def renaming(self, samples: Mapping[str, str]) -> "Records":
+    def renaming(self, samples: Mapping[str, str]) -> Records:
         index = self.frame.index
         names = [samples.get(name, name) for name in index.levels[1]]
         codes, names = pd.factorize(pd.Index(names, dtype=str))

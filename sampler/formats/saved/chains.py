@@ -67,7 +67,8 @@ def _draws(record: dict[str, Any]) -> Draws:
     for name in TRACE.names or ():
         absent = name in GAUSSIAN_PRIOR and name not in record["trace"].dtype.names
         trace[name] = np.nan if absent else record["trace"][name]
-    return Draws(**record | {"trace": trace})
+    parts: dict[str, Any] = record | {"trace": trace}
+    return Draws(**parts)
 
 
 def _backgrounds(labels: np.ndarray) -> set[int]:

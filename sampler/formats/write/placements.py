@@ -20,7 +20,7 @@ def text(table: pd.DataFrame) -> str:
     return to_tsv(table.round(PROBABILITY_DECIMALS))
 
 
-def cautions(result: "Result", new: Data) -> list[str]:
+def cautions(result: Result, new: Data) -> list[str]:
     """What a user might not expect of placing these items in this fit."""
     notes = []
     if result.snapshot.status != "finished":

@@ -15,11 +15,11 @@ NARROWEST_FRACTION = 0.001
 """The interval of a clone that is in all cells or in none can have next to no width."""
 
 
-def assignments(result: "Result") -> pd.DataFrame:
+def assignments(result: Result) -> pd.DataFrame:
     return result.assignments.round({"probability": PROBABILITY_DECIMALS})
 
 
-def clusters(result: "Result") -> pd.DataFrame:
+def clusters(result: Result) -> pd.DataFrame:
     """A position and its interval end at the third figure of that interval's width."""
     table = result.clusters.copy()
     for first in range(2, 2 + 3 * len(result.data.samples), 3):
@@ -34,7 +34,7 @@ def clusters(result: "Result") -> pd.DataFrame:
     )
 
 
-def fitted(result: "Result") -> pd.DataFrame:
+def fitted(result: Result) -> pd.DataFrame:
     """Four figures of each column's range. What is expected has the digits of what was observed."""
     table = result.fitted.copy()
     for name in table.select_dtypes(float):
@@ -47,7 +47,7 @@ def fitted(result: "Result") -> pd.DataFrame:
     return table
 
 
-def trace(result: "Result") -> pd.DataFrame:
+def trace(result: Result) -> pd.DataFrame:
     table = result.trace.round({"log_posterior": 2, "entropy": 4})
     return table.assign(alpha=to_figures(table["alpha"], 4))
 

@@ -35,7 +35,7 @@ class _Arrays(NamedTuple):
 @with_methods
 class Binomial(_Arrays, FullyConjugate, ExponentialFamily):
     @classmethod
-    def build(cls, alt: np.ndarray, depth: np.ndarray, slots: int, a: float = 1, b: float = 1) -> "Binomial":
+    def build(cls, alt: np.ndarray, depth: np.ndarray, slots: int, a: float = 1, b: float = 1) -> Binomial:
         items, samples = alt.shape
         width = padded(samples)
         features = aligned(items, 2 * width)

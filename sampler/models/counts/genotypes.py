@@ -41,7 +41,7 @@ class Copies(NamedTuple):
     germline_minor: np.ndarray
 
     @classmethod
-    def of(cls, given: CopyNumber) -> "Copies":
+    def of(cls, given: CopyNumber) -> Copies:
         major, minor = (np.floor(copies + 0.5).astype(int) for copies in (given.major, given.minor))
         copies = (1 - given.purity) * given.normal + given.purity * np.maximum(
             given.major + given.minor, major
@@ -56,7 +56,7 @@ class Copies(NamedTuple):
         )
 
     @classmethod
-    def for_vafs(cls, haploid: np.ndarray, samples: int) -> "Copies":
+    def for_vafs(cls, haploid: np.ndarray, samples: int) -> Copies:
         """Makes a position the VAF at a diploid locus. Where there is one copy, the VAF is twice that."""
         slope = 1.0 + haploid[:, None]
         parts = slope, 1.0, 1, 1, False, 0.0, slope / 2, slope / 2
@@ -68,7 +68,7 @@ class Copies(NamedTuple):
         true = np.minimum(self.slope * multiplicities * fractions / dilution, 1)
         return self.error_rate + (1 - 2 * self.error_rate) * true
 
-    def take(self, index: tuple[np.ndarray, np.ndarray]) -> "Copies":
+    def take(self, index: tuple[np.ndarray, np.ndarray]) -> Copies:
         return Copies(*(part[index] for part in self))
 
 

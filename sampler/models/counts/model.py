@@ -5,7 +5,7 @@ import math
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.special import betainc
@@ -21,8 +21,6 @@ from sampler.models.counts.tables import DistinctEntries, Grid, Tables
 from sampler.models.model import Model, Quantity
 from sampler.numerics.lanes import padded
 from sampler.settings import Settings
-
-T = TypeVar("T")
 
 MAX_TABLE_SIZE = 2**27
 """The most numbers in a table of likelihoods: 512 MB."""
@@ -47,13 +45,13 @@ class CountsModel(Model):
         self._made: dict[str, Any] = {}
         self._making = threading.RLock()
 
-    def with_settings(self, settings: Settings) -> "CountsModel":
+    def with_settings(self, settings: Settings) -> CountsModel:
         """What has been worked out depends on the data and the selection alone, so it is kept."""
         model = copy.copy(self)
         model.settings = settings
         return model
 
-    def with_selection(self, **changes: Any) -> "CountsModel":
+    def with_selection(self, **changes: Any) -> CountsModel:
         model = CountsModel(self.data, self.settings, replace(self.selection, **changes))
         if changes.keys() <= {"precision", "backgrounds", "tail_limits"}:
             model._made = {
@@ -154,7 +152,7 @@ class CountsModel(Model):
         beyond, chance = np.where(high, alt, depth - alt), np.where(high, means, 1 - means)
         return np.where(beyond > 0, np.minimum(2 * betainc(beyond, depth - beyond + 1, chance), 1), 1)
 
-    def _once(self, name: str, make: Callable[[], T]) -> T:
+    def _once[T](self, name: str, make: Callable[[], T]) -> T:
         """Slow parts are made on first use, once for all the chains."""
         if name not in self._made:
             with self._making:

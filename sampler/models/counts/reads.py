@@ -39,7 +39,7 @@ class Reads(NamedTuple):
     censored: np.ndarray
 
     @classmethod
-    def of(cls, data: Counts, censored_below: Threshold | None) -> "Reads":
+    def of(cls, data: Counts, censored_below: Threshold | None) -> Reads:
         alt, depth, listed = data.alt.astype(float), data.depth.astype(float), data.depth > 0
         if censored_below is None:
             return cls(alt, depth, np.zeros(data.shape, bool))
@@ -53,7 +53,7 @@ class Reads(NamedTuple):
         threshold = np.minimum(censored_below.at(likely), likely + 1)
         return cls(np.where(censored, threshold, alt), np.where(censored, likely, depth), censored)
 
-    def take(self, index: tuple[np.ndarray, np.ndarray]) -> "Reads":
+    def take(self, index: np.ndarray | tuple[np.ndarray, np.ndarray]) -> Reads:
         return Reads(*(part[index] for part in self))
 
     def chance_called(self, vafs: np.ndarray, threshold: Threshold) -> np.ndarray:

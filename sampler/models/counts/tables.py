@@ -46,7 +46,7 @@ class Grid(NamedTuple):
     log_prior: np.ndarray
 
     @classmethod
-    def of(cls, size: int, prior: PositionPrior) -> "Grid":
+    def of(cls, size: int, prior: PositionPrior) -> Grid:
         """Evenly spaced in arcsin(sqrt(p)), where reads are equally precise."""
         angles = np.linspace(0, np.pi / 2, 2 * (size - 2 if prior.absent else size) + 1)
         if prior.absent:  # The genotypes' weights jump at CLONAL, so the nearest edge is moved onto it.
@@ -75,7 +75,7 @@ class DistinctEntries(NamedTuple):
     sample_starts: np.ndarray  # M + 1: each sample's first row
 
     @classmethod
-    def of(cls, reads: Reads, genotypes: Genotypes) -> "DistinctEntries":
+    def of(cls, reads: Reads, genotypes: Genotypes) -> DistinctEntries:
         order = genotypes.samples.argsort(kind="stable")
         at = genotypes.items[order], genotypes.samples[order]
         copies, multiplicities = genotypes.copies, genotypes.entry_multiplicities[order]
@@ -115,7 +115,7 @@ class Tables(NamedTuple):
     log_scales: np.ndarray  # by item: what the above leave out of its log likelihood
 
     @classmethod
-    def of(cls, entries: DistinctEntries, genotypes: Genotypes, grid: Grid, precision: float) -> "Tables":
+    def of(cls, entries: DistinctEntries, genotypes: Genotypes, grid: Grid, precision: float) -> Tables:
         table = aligned(len(entries.slope), len(grid.points), dtype=np.float32)
         peaks, marginals = np.empty((2, len(table)))
         _tabulate(entries, grid, float(precision), table, peaks, marginals, aligned(len(grid.points)))

@@ -58,7 +58,7 @@ class _Arrays(NamedTuple):
 @with_methods
 class Tabulated(_Arrays, FullyConjugate):
     @classmethod
-    def build(cls, tables: Tables, slots: int) -> "Tabulated":
+    def build(cls, tables: Tables, slots: int) -> Tabulated:
         items, samples, size = len(tables.log_scales), len(tables.sample_starts) - 1, len(tables.grid.points)
         genotypes = tables.genotype_starts[:-1].copy()
         first = np.repeat(

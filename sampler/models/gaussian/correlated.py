@@ -57,7 +57,7 @@ class Correlated(NamedTuple):
     offsets: np.ndarray  # scratch, M
 
     @classmethod
-    def build(cls, values: np.ndarray, variances: np.ndarray, slots: int, prior: Hyperprior) -> "Correlated":
+    def build(cls, values: np.ndarray, variances: np.ndarray, slots: int, prior: Hyperprior) -> Correlated:
         items, samples = values.shape
         return cls(
             latent=NormalWishart.build(items, samples, slots, prior),

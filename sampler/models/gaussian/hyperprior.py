@@ -31,7 +31,7 @@ class Hyperprior(NamedTuple):
     bounds: np.ndarray  # 3 x (least, most)
 
     @classmethod
-    def of(cls, values: tuple[float, ...], learnt: tuple[bool, ...] = (False,) * 3) -> "Hyperprior":
+    def of(cls, values: tuple[float, ...], learnt: tuple[bool, ...] = (False,) * 3) -> Hyperprior:
         directions = DIRECTIONS[(learnt >= DIRECTIONS).all(axis=1)]
         bounds = np.array([Settings.param[name].bounds for name in GAUSSIAN_PRIOR], float)
         return cls(

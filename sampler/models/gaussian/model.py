@@ -30,7 +30,7 @@ class GaussianModel(Model):
             self.values = ((data.values - self.origin) / self.unit).clip(-FURTHEST, FURTHEST)
             self.variances = data.variances * (not settings.ignore_uncertainty) / self.unit / self.unit
 
-    def with_settings(self, settings: Settings) -> "GaussianModel":
+    def with_settings(self, settings: Settings) -> GaussianModel:
         return GaussianModel(self.data, settings, self.selection)
 
     @property
@@ -76,7 +76,9 @@ class GaussianModel(Model):
         if self.selection.backgrounds:
             reason += " Outliers belong to no cluster."
         if self.learnt:
-            reason += f" The chains learn {', '.join(Settings.param[name].label for name in self.learnt)}"
+            reason += (
+                f" The chains learn {', '.join(str(Settings.param[name].label) for name in self.learnt)}"
+            )
             reason += ", since the paper's values fit badly." if self.settings.learn_priors == "auto" else "."
         if self.selection.correlated:
             reason += " Dimensions are correlated within a cluster."

@@ -53,7 +53,7 @@ class Noisy(NamedTuple):
     tables: np.ndarray  # dimension x (m, 1 / P, rho2, P, sum) x cluster
 
     @classmethod
-    def build(cls, latent: Normal) -> "Noisy":
+    def build(cls, latent: Normal) -> Noisy:
         items, slots = len(latent.values), len(latent.positions)
         return cls(
             latent=latent,

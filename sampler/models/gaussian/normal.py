@@ -54,7 +54,7 @@ class _Arrays(NamedTuple):
 @with_methods
 class Normal(_Arrays, ExponentialFamily):
     @classmethod
-    def build(cls, values: np.ndarray, variances: np.ndarray, slots: int, prior: Hyperprior) -> "Normal":
+    def build(cls, values: np.ndarray, variances: np.ndarray, slots: int, prior: Hyperprior) -> Normal:
         items, samples = values.shape
         width = padded(samples)
         observed, noise = aligned(items, samples), aligned(items, samples)

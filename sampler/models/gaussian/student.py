@@ -24,7 +24,7 @@ class Student(NamedTuple):
     scratch: np.ndarray
 
     @classmethod
-    def build(cls, latent: Normal) -> "Student":
+    def build(cls, latent: Normal) -> Student:
         slots = len(latent.positions)
         tables = aligned(latent.samples, 2, slots)
         return cls(latent, aligned(slots), tables, aligned(2, slots), aligned(2, latent.samples))

@@ -39,7 +39,7 @@ class _Arrays(NamedTuple):
 @with_methods
 class NormalWishart(_Arrays, ExponentialFamily):
     @classmethod
-    def build(cls, items: int, samples: int, slots: int, prior: Hyperprior) -> "NormalWishart":
+    def build(cls, items: int, samples: int, slots: int, prior: Hyperprior) -> NormalWishart:
         columns = samples * (samples + 3) // 2
         return cls(
             samples=samples,

@@ -305,7 +305,7 @@ def mangled(draw):
         at, length = draw(st.integers(0, len(contents[k]))), draw(st.sampled_from([0, 1, 2, 9, 999]))
         piece = draw(pieces.map(str.encode) | st.binary(max_size=3))
         contents[k] = contents[k][:at] + piece + contents[k][at + length :]
-    return list(map(Upload, names, contents))
+    return list(map(Upload, names, contents, strict=True))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

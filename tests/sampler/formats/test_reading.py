@@ -317,7 +317,7 @@ def test_a_file_name_may_say_what_the_uncertainty_is(first, second, variance):
 @pytest.mark.parametrize("names", [("values.tsv", "var.tsv"), ("se.tsv", "variances.tsv")])
 def test_names_without_one_meaning_say_nothing(names):
     with pytest.raises(InputError, match="do not say which file is which"):
-        sampler.read(*map(Upload, names, (ALT.encode(), DEPTH.encode())))
+        sampler.read(*map(Upload, names, (ALT.encode(), DEPTH.encode()), strict=True))
 
 
 def test_a_header_that_looks_like_a_locus_is_still_a_header():
