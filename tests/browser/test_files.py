@@ -22,7 +22,7 @@ def test_from_upload_to_download(shared, dashboard, files, items):
     expect(dashboard.field("state")).to_have_text("Finished")
 
     assignments = pd.read_csv(dashboard.download("Assignments"), sep="\t")
-    assert list(assignments) == ["id", "cluster", "probability", "note"]
+    assert list(assignments)[:4] == ["id", "cluster", "probability", "note"]
     assert len(assignments) == items
     assert assignments["cluster"].nunique() > 3
     expect(

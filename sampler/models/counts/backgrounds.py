@@ -1,7 +1,7 @@
 """The likelihoods of mutations that belong to no clone. Like the clones', they omit binomial coefficients."""
 
 import numpy as np
-from scipy.special import betainc, betaln, gammaln, logsumexp
+from scipy.special import betainc, betaln, gammaln, logsumexp, pdtrc
 
 from sampler.models.backgrounds import Background, BackgroundTable
 from sampler.models.counts.genotypes import Copies
@@ -10,6 +10,8 @@ from sampler.models.counts.reads import Reads, Threshold
 NOISE_VAF, NOISE_PRECISION = 0.06, 60.0
 """An artefact's VAF is beta-distributed in each sample: a few percent, and seldom above 13%."""
 LEAST_ERROR_RATE = 1e-5
+TOO_MANY_READS = 0.01
+"""Variant reads are not put down to miscalled bases if so many would be this rare."""
 
 
 def background_table(
@@ -44,10 +46,20 @@ def background_table(
 
 
 def miscall_rate(reads: Reads, threshold: Threshold) -> float:
-    """The share of reads that show a variant in the other samples, where it is called in one alone."""
+    """The share of reads that show a variant in the other samples, where it is called in one alone.
+
+    Some of these mutations are really in the other samples too, below the threshold. They would raise the
+    rate tenfold, so those with far more variant reads than the rate explains are left out until none is.
+    """
     uncalled = ~reads.censored & (reads.alt < threshold.at(reads.depth))
-    private = uncalled & (uncalled.sum(axis=1, keepdims=True) == uncalled.shape[1] - 1)
-    return float(reads.alt[private].sum() / max(reads.depth[private].sum(), 1))
+    private = uncalled.sum(axis=1) == uncalled.shape[1] - 1
+    alt, depth = ((part * uncalled)[private].sum(axis=1) for part in (reads.alt, reads.depth))
+    while True:
+        rate = alt.sum() / max(depth.sum(), 1)
+        explained = (alt == 0) | (pdtrc(alt - 1, rate * depth) > TOO_MANY_READS)
+        if explained.all():
+            return float(rate)
+        alt, depth = alt[explained], depth[explained]
 
 
 def _tail(
