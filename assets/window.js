@@ -12,6 +12,7 @@ export function render({model}) {
     document.documentElement.style.setProperty("--captions", model.type_scale > 1 ? "none" : "block")
   })
   markServerModelsAsKnown(Bokeh.documents[0])
+  refitPlots()
   document.addEventListener("click", (event) => {
     const button = event.composedPath().find((node) => node.dataset?.saves)
     if (button) save(button, button.dataset.keyed ? model.key : [])
@@ -28,6 +29,17 @@ function markServerModelsAsKnown(doc) {
     queued = true
     queueMicrotask(() => { queued = false; doc.create_json_patch([]) })
   })
+}
+
+// When the sidebar folds, the page's layout notes each plot's new size before the plot's own observer fires. The
+// plot then sees no change, and keeps its old canvas. So a plot whose canvas does not fill it is laid out again.
+function refitPlots() {
+  const plots = Bokeh.require("models/plots/plot_canvas").PlotView.prototype, resized = plots.after_resize
+  plots.after_resize = function () {
+    resized.call(this)
+    const [box, canvas] = [this.bbox, this.canvas_view.bbox]
+    if (box.width > 0 && (box.width != canvas.width || box.height != canvas.height)) this.compute_layout()
+  }
 }
 
 // Plots are transparent, so they go on the theme's own background, under their title and above the labels' key.

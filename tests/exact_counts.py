@@ -152,9 +152,9 @@ class Tumour:
         absent = [
             self.chance(i, j, max(rate, self.error[i, j]), self.precision) for j in self.samples if j != home
         ]
-        return tail_chance(alt, depth, min(self.least_called, alt), limit * self.slope[i, home]) * np.prod(
-            absent
-        )
+        reach = limit * self.slope[i, home]
+        handicap = max(stats.binom.sf(self.least_called - 1, depth, 0.6 * reach), 0.8)
+        return handicap * tail_chance(alt, depth, min(self.least_called, alt), reach) * np.prod(absent)
 
     def _in_germline(self, i):
         """It is on one copy in normal cells and on the major or the minor allele, or it is on every copy."""

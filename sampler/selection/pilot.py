@@ -10,7 +10,8 @@ from sampler.mcmc.algorithms import Common, Fast
 from sampler.mcmc.chain import Chain
 from sampler.mcmc.state import State
 from sampler.mcmc.workspace import workspace
-from sampler.models.backgrounds import FIRST_BACKGROUND
+from sampler.models.backgrounds import FIRST_BACKGROUND, Background
+from sampler.models.counts.backgrounds import LEAST_CALLED, log_handicap
 from sampler.models.counts.model import CountsModel
 from sampler.models.counts.tabulated import Tabulated
 from sampler.numerics.compiled import entry
@@ -23,9 +24,6 @@ Progress = Callable[[float], None]
 
 DECISIVE = 15.0
 """The log evidence by which an extension must beat the model without it."""
-LEAST_CALLED = 0.8
-"""A clone of which fewer mutations than this are called cannot be told from a tail, and gets no more
-credit."""
 ITERATIONS = 60
 BATCH = 5
 
@@ -65,17 +63,19 @@ def run_pilot(model: CountsModel, check: Callable[[], None], earlier: Pilot | No
 
 
 def _normalisers(model: CountsModel, state: State) -> tuple[float, float]:
-    """Summed over the clones' mutations: the log chance of being called, and the log weight of all genotypes.
+    """The log chance of being called, and the log weight of all genotypes, each summed over the mutations.
 
-    Only called mutations are listed. A tail's likelihood allows for that and a clone's does not, so without
-    the first a tail would seem to fit any clone near the caller's threshold better than the clone itself
-    does.
+    Only called mutations are listed, so models are compared on the likelihood given that. A clone's lacks the
+    division by its chance, and a tail's has a handicap that stands for it.
     """
-    clustered = state.labels < FIRST_BACKGROUND
+    clustered, selection = state.labels < FIRST_BACKGROUND, model.selection
     fractions = state.positions[np.where(clustered, state.labels, 0), 0]
-    chances = model.reads().chance_called(model.copies().vafs(fractions, 1), model.selection.threshold)
-    logs = np.log(np.maximum(chances, LEAST_CALLED)), model.genotypes().log_total_weights(fractions)
-    return logs[0][clustered].sum(), logs[1][clustered].sum()
+    chances = model.reads().chance_called(model.copies().vafs(fractions, 1), selection.threshold)
+    called = np.log(np.maximum(chances, LEAST_CALLED))[clustered].sum()
+    if (in_tail := state.labels == Background.TAIL).any():
+        limits = np.array(selection.tail_limits)
+        called += log_handicap(model.reads(), model.copies(), selection.threshold, limits)[in_tail].sum()
+    return called, model.genotypes().log_total_weights(fractions)[clustered].sum()
 
 
 def _evidence(model: Tabulated, common: Common) -> tuple[float, float]:

@@ -8,7 +8,7 @@ import sampler
 from tests import tumours
 from tests.benchmarks.common import available, heading, row
 
-SEEDS = range(121, 131)
+SEEDS = range(131, 141)
 EXTREMES = {"2 samples, 60x": (2, 60), "2, 300x": (2, 300), "8, 60x": (8, 60), "8, 300x": (8, 300)}
 
 

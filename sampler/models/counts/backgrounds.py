@@ -1,7 +1,7 @@
 """The likelihoods of mutations that belong to no clone. Like the clones', they omit binomial coefficients."""
 
 import numpy as np
-from scipy.special import betainc, betaln, gammaln, logsumexp, pdtrc
+from scipy.special import bdtrc, betainc, betaln, gammaln, logsumexp, pdtrc
 
 from sampler.models.backgrounds import Background, BackgroundTable
 from sampler.models.counts.genotypes import Copies
@@ -10,6 +10,10 @@ from sampler.models.counts.reads import Reads, Threshold
 NOISE_VAF, NOISE_PRECISION = 0.06, 60.0
 """An artefact's VAF is beta-distributed in each sample: a few percent, and seldom above 13%."""
 LEAST_ERROR_RATE = 1e-5
+SMALL_CLONE = 0.6
+"""The position, as a share of a tail's limit, of the clones that compete with it on equal terms."""
+LEAST_CALLED = 0.8
+"""A clone of which fewer mutations are called cannot be told from a tail, and gets no more credit."""
 TOO_MANY_READS = 0.01
 """Variant reads are not put down to miscalled bases if so many would be this rare."""
 
@@ -62,6 +66,24 @@ def miscall_rate(reads: Reads, threshold: Threshold) -> float:
         alt, depth = alt[explained], depth[explained]
 
 
+def log_handicap(reads: Reads, copies: Copies, threshold: Threshold, limits: np.ndarray) -> np.ndarray:
+    """The log chance that each mutation would be called if it were in a small clone of its own sample.
+
+    A tail's likelihood is given that the mutation was called, and a clone's is not. Without this factor
+    the tail would fit the mutations of a small clone better than the clone does, and absorb it.
+    """
+    _, home = at = _home_entries(reads, copies)
+    depth, vafs = reads.depth[at], np.minimum(SMALL_CLONE * limits[home] * copies.slope[at], 1)
+    called = bdtrc(np.minimum(threshold.at(depth) - 1, depth), depth.astype(int), vafs)
+    return np.log(np.maximum(called, LEAST_CALLED))
+
+
+def _home_entries(reads: Reads, copies: Copies) -> tuple[np.ndarray, np.ndarray]:
+    """Each mutation, and the sample in which it is most frequent."""
+    listed = np.where(reads.censored, 0, reads.alt)
+    return np.arange(len(listed)), (listed / np.maximum(reads.depth, 1) / copies.slope).argmax(axis=1)
+
+
 def _tail(
     reads: Reads, copies: Copies, precision: float, threshold: Threshold, limits: np.ndarray, miscalled: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -77,8 +99,7 @@ def _tail(
         I_u(c - 1, n - c + 1) / (c - 1) - I_u(c, n - c + 1) / (n u).
     """
     listed = np.where(reads.censored, 0, reads.alt)
-    home = (listed / np.maximum(reads.depth, 1) / copies.slope).argmax(axis=1)
-    at = np.arange(len(home)), home
+    _, home = at = _home_entries(reads, copies)
     possible = listed[at] >= 2
     k, n = np.where(possible, listed[at], 2), np.where(possible, reads.depth[at], 2)
     c, u = np.minimum(threshold.at(n), k), np.minimum(limits[home] * copies.slope[at], 1)
@@ -86,6 +107,7 @@ def _tail(
         called = betainc(c - 1, n - c + 1, u) / (c - 1) - betainc(c, n - c + 1, u) / (n * u)
         here = np.log(betainc(k - 1, n - k + 1, u) / (k * (k - 1)) / called)
     here -= gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+    here += log_handicap(reads, copies, threshold, limits)
 
     # A clone can fit the miscalled bases where it is absent, so the tail is given their rate too.
     error_rate = np.maximum(copies.error_rate, max(miscalled, LEAST_ERROR_RATE))
