@@ -1,14 +1,12 @@
 """A button that downloads a file, and the file's name."""
 
-import asyncio
-import io
 from collections.abc import Callable
 from typing import Any
 
-import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.app.session import Session, Source
+from dashboard.components.file_button import file_button
 from sampler.tuning.cohort import folder_names
 
 
@@ -21,12 +19,4 @@ def file_name(source: Source | None, name: str) -> str:
 def download_button(
     session: Session, label: str, name: str, write: Callable[[], str | bytes], **options: Any
 ) -> pmui.FileDownload:
-    """The file is written off the event loop, when the button is pressed."""
-
-    async def content() -> io.BytesIO:
-        made = await asyncio.to_thread(write)
-        return io.BytesIO(made.encode() if isinstance(made, str) else made)
-
-    named = pn.bind(file_name, session.param.source, name)
-    options = {"size": "small", "margin": 4, **options}
-    return pmui.FileDownload(callback=content, filename=named, label=label, **options)
+    return file_button(label, lambda: file_name(session.source, name), write, **options)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from bokeh.document import Document
 from bokeh.embed import components
 from bokeh.models import Plot, Row
 from bokeh.resources import Resources
-from holoviews import render
+from holoviews import renderer
+from holoviews.core import Dimensioned
 
 from dashboard.components.theme import ASSETS, markup
 from dashboard.export.settings_used import settings_used
@@ -193,11 +195,11 @@ def _figures(result: Result, scene: Scene) -> list[Figure]:
     tiles = positions.heat_map(positions.in_tree_order(table, result), snapshot.model.quantity)
     width, height = positions.least_size(table)
     return [
-        Figure([render(tiles, backend="bokeh")], width, max(height, ITEMS_HEIGHT)),
+        Figure([_rendered(tiles)], width, max(height, ITEMS_HEIGHT)),
         Figure([plots.hypercube.figure], height=ITEMS_HEIGHT),
         Figure([plots.arrows.figure]),
         Figure([plots.similarity.figure]),
-        Figure([render(positions.spreads(result.clusters, colours), backend="bokeh")]),
+        Figure([_rendered(positions.spreads(result.clusters, colours))]),
         Figure([plots.counts.figure, plots.counts.margin]),
         Figure([plots.alpha.figure, plots.alpha.margin]),
     ]
@@ -209,3 +211,8 @@ def _at_the_estimate(result: Result) -> Snapshot:
     labels = result.estimate.astype(np.uint8)
     state = replace(first.state, labels=labels, positions=result.median_positions, stick_weights=np.empty(0))
     return replace(result.snapshot, chains=(replace(first, state=state), *others))
+
+
+def _rendered(plot: Dimensioned) -> Plot:
+    """Without a document of its own, HoloViews would set its theme on the open page, from this thread."""
+    return renderer("bokeh").get_plot(plot, doc=Document()).state

@@ -1,6 +1,5 @@
 """Gene signatures: a line in the sidebar, and a dialog that turns expression into measurements."""
 
-import io
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,6 +9,7 @@ import panel_material_ui as pmui
 
 from dashboard.app.background import Background
 from dashboard.app.session import Session, Source
+from dashboard.components.file_button import file_button
 from dashboard.components.file_drop import FileDrop
 from dashboard.components.theme import Card, markup, text
 from dashboard.plots.mean_sd import mean_sd
@@ -89,9 +89,7 @@ class SignatureDialog:
         self._notes = text(margin=8, styles={"max-height": "150px", "overflow-y": "auto"})
         small = {"size": "small", "margin": 4}
         downloads = [
-            pmui.FileDownload(
-                callback=partial(self._file, name), filename=name, label=name, variant="outlined", **small
-            )
+            file_button(name, partial(str, name), partial(self._file, name), variant="outlined")
             for name in FILE_NAMES
         ]
         cluster = pmui.Button(label="Cluster the samples", on_click=self._cluster, **small)
@@ -202,6 +200,6 @@ class SignatureDialog:
         elif self._session.problem:
             self._refuse(self._session.problem)
 
-    def _file(self, name: str) -> io.BytesIO:
+    def _file(self, name: str) -> str:
         assert self._summary is not None, "the buttons are hidden until there is a summary"
-        return io.BytesIO(texts(self._summary)[name].encode())
+        return texts(self._summary)[name]

@@ -71,6 +71,7 @@ def test_a_patient_from_the_plots_to_the_downloads(visit, url):
     with page.expect_download() as download:
         dashboard.press("Assignments")
     assert download.value.suggested_filename == "P7-assignments.tsv"
+    assert dashboard.download("Assignments").read_text() == download.value.path().read_text()
 
     # A pin outlasts a change of model.
     open_tab("Tune")

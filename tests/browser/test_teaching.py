@@ -119,7 +119,8 @@ def test_a_class_from_lesson_to_editing_to_presenting(visit, url):
     upload = {"name": "labels.csv", "mimeType": "text/plain", "buffer": labels.encode()}
     page.locator(".labels input[type=file]").set_input_files(upload)
     expect(page.get_by_text("Clusters against site")).to_be_visible()
-    assert page.locator(".tabulator-cell").get_by_text("a" * 90).bounding_box()["width"] <= 150
+    long_name = page.locator(".tabulator-cell").get_by_text("a" * 90)
+    assert dashboard.eventually(long_name.bounding_box)["width"] <= 150
     page.get_by_role("tab", name="Live").click()
     switch(dashboard, "Truth")
     page.get_by_role("tab", name="Groups").click()

@@ -116,9 +116,11 @@ def test_clonevol_gets_the_founder_first_and_each_mutations_own_values(copy_numb
     depth = np.full_like(alt, 1000)
     alt[0, 1] = depth[0, 1] = 0
     data = sampler.Counts(alt, depth, copy_number, drivers={13: "TP53"})
-    table = read(export(sampler.fit(data, iterations=100, tail="off"), "clonevol")["clonevol.tsv"])
+    result = sampler.fit(data, iterations=100, tail="off")
+    table = read(export(result, "clonevol")["clonevol.tsv"])
     assert table["cluster"].tolist() == [1] * 8 + [2] * 12
     assert table["dpscope.cluster"].tolist() == [2] * 8 + [1] * 12
     assert table["sample 1.ccf"].tolist() == [98, 100] * 4 + [20, 20.8] * 6
-    assert table["sample 2.ccf"][8] == pytest.approx(10.4, abs=0.3)
+    of_its_cluster = result.clusters["sample 2"][0] * (100 if copy_number else 200)
+    assert table["sample 2.ccf"][8] == pytest.approx(of_its_cluster, abs=0.02)
     assert table["gene"][table["is.driver"]].tolist() == ["TP53"]
