@@ -9,7 +9,6 @@ from bokeh.document import Document
 
 from dashboard.app import address, keeping
 from dashboard.app.session import Session, Source
-from dashboard.components.private_hooks import collect_failed_writes
 from dashboard.components.widgets import Connection
 from dashboard.sidebar.files import FilesInHand
 from sampler.errors import InputError
@@ -33,7 +32,6 @@ def attend(
         if connection.brought is None:  # The page can be ready before the browser has sent its token.
             connection.param.watch(start, "brought")
             return
-        collect_failed_writes(context.session)
         token, work = KEEPER.enter(page, connection.brought)
         if work:
             session.restore(work.state)

@@ -3,15 +3,12 @@
 An upgrade may remove any of them without notice, so tests/dashboard/test_private_hooks.py exercises each.
 """
 
-import asyncio
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.document import Document
-from bokeh.server.session import ServerSession
 from panel.io.resources import get_dist_path
 
 
@@ -54,21 +51,3 @@ def keep_stylesheets_local(document: Document) -> None:
     would fetch its stylesheets from the internet.
     """
     document.template_variables.setdefault("dist_url", get_dist_path())
-
-
-def collect_failed_writes(session: ServerSession) -> None:
-    """Look at the outcome of every write to this session's browser.
-
-    Panel sends a message as several writes. If the tab has closed, the first returns a failed future and the
-    second raises, so Panel never awaits the first, and asyncio logs it as an error that nobody handled.
-    """
-    for connection in session._subscribed_connections:
-        websocket: Any = connection._socket.ws_connection  # type: ignore[attr-defined]
-        if websocket is not None:
-            websocket.write_message = partial(_write_and_collect, websocket.write_message)
-
-
-def _write_and_collect(write: Callable[..., asyncio.Future], *message: Any, **options: Any) -> asyncio.Future:
-    future = write(*message, **options)
-    future.add_done_callback(lambda _: future.cancelled() or future.exception())
-    return future

@@ -1,3 +1,5 @@
+import numpy as np
+
 import sampler
 from dashboard.plots.run_plots import RunPlots
 from dashboard.plots.scene import Scene
@@ -13,5 +15,6 @@ def test_the_hypercube_labels_drivers_and_describes_items():
     plots.show(scene, tuple(scene.axes))
     hypercube = plots.hypercube
     assert hypercube.points.data["name"] == ["a · effect: silent", "b · gene: TP53 · effect: stop"]
+    hypercube.marks.draw((np.array([1]), np.array([2])), *np.ones((3, 1), np.uint8))
     labels = hypercube.figure.select_one({"name": "drivers"}).data_source.data
     assert (labels["text"], list(labels["x"]), list(labels["y"])) == (["TP53"], [3], [4])

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import time
 import weakref
 from functools import partial
 
@@ -100,7 +101,11 @@ def test_a_waiting_run_holds_no_page_and_is_let_go_in_time(monkeypatch):
         session = weakref.ref(page.session)
         keeper.leave(page)
         del page
-        gc.collect()
+        for _ in range(100):  # The thread that read the files lets go of its task a moment after it ends.
+            gc.collect()
+            if session() is None:
+                break
+            time.sleep(0.05)
         assert session() is None
         await asyncio.sleep(0.01)
         assert keeper.enter(empty_page(), token)[1] is None

@@ -1,31 +1,18 @@
 """Each test fails if an upgrade removes a private hook, or changes what it does."""
 
-import asyncio
-import gc
 import logging
 import runpy
-import socket
 import warnings
 from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 
 import panel as pn
 import pytest
 from bokeh.document import Document
-from bokeh.protocol import Protocol
-from bokeh.server.connection import ServerConnection
-from bokeh.server.session import ServerSession
-from bokeh.server.views.ws import WSHandler
-from panel.io.document import dispatch_tornado
-from tornado.ioloop import IOLoop
-from tornado.iostream import IOStream
-from tornado.websocket import WebSocketClosedError, WebSocketProtocol13, _WebSocketParams
 
 import dashboard
 from dashboard.components import private_hooks
 from dashboard.components.widgets import StatusLine
-from tests.dashboard.test_controls import in_own_loop
 
 
 def test_a_late_report_of_an_option_that_has_gone_is_ignored():
@@ -51,31 +38,6 @@ def test_the_report_of_a_painted_frame_does_not_make_the_page_busy():
     status._process_events({"painted": 1})
     status._process_events({"width": 10})
     assert busy == [False, True]
-
-
-@pytest.mark.parametrize(("collected", "errors"), [(True, 0), (False, 1)])
-def test_a_write_to_a_closed_tab_leaves_no_unhandled_error(collected, errors):
-    """If the case without the hook stops giving an error, Panel has mended the fault and the hook can go."""
-
-    async def write_to_a_closed_tab():
-        unhandled = []
-        asyncio.get_running_loop().set_exception_handler(lambda _, context: unhandled.append(context))
-        ours, theirs = socket.socketpair()
-        theirs.close()
-        handler = WSHandler.__new__(WSHandler)
-        handler.ws_connection = WebSocketProtocol13(SimpleNamespace(), False, _WebSocketParams())
-        handler.ws_connection.stream = IOStream(ours)
-        session = ServerSession("test", Document(), io_loop=IOLoop.current())
-        connection = ServerConnection(Protocol(), handler, None, session)
-        if collected:
-            private_hooks.collect_failed_writes(session)
-        with pytest.raises(WebSocketClosedError):
-            dispatch_tornado(connection, msg=Protocol().create("ACK"))
-        await asyncio.sleep(0.01)
-        gc.collect()
-        return unhandled
-
-    assert len(in_own_loop(write_to_a_closed_tab())) == errors
 
 
 @pytest.mark.parametrize("hooked", [True, False])

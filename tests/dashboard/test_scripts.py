@@ -11,6 +11,7 @@ from dashboard.components.theme import ASSETS
 from dashboard.export import scripts
 from dashboard.sidebar.upload import UploadAttempt
 from sampler.cli.main import main
+from sampler.formats import results
 from sampler.formats.text.choices import Choices
 from sampler.formats.text.source import Upload
 
@@ -36,12 +37,12 @@ def test_the_command_and_the_script_give_the_pages_result(tmp_path, monkeypatch,
     monkeypatch.chdir(tmp_path)
     source = make()
     run = sampler.start(source.data, iterations=60, seed=8, alpha_rate=0.25, split_merge=False)
-    expected, asked = run.result().trace, run.snapshot().asked
+    result, asked = run.result(), run.snapshot().asked
     run.save("run.dpscope")
 
     variables = {}
     exec(scripts.python(source, asked), variables)
-    pd.testing.assert_frame_equal(variables["result"].trace, expected)
+    pd.testing.assert_frame_equal(variables["result"].trace, result.trace)
     done = CliRunner().invoke(main, shlex.split(scripts.command(source, asked))[1:])
     assert done.exit_code == 0, done.output
-    pd.testing.assert_frame_equal(pd.read_csv("results/trace.tsv", sep="\t"), expected)
+    assert (tmp_path / "results" / "trace.tsv").read_text() == results.files(result)["trace.tsv"]

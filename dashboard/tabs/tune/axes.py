@@ -42,9 +42,8 @@ class GridForm:
             self._list([name for name in settings_in_use(snapshot.model) if name not in FIXED], afresh)
         for menu, field in zip(self._menus, self._boxes, strict=True):
             suggested = self._suggested.get(field.label)
-            lacks_own_value = menu.value != NOTHING and spell(getattr(settings, menu.value)) not in str(
-                field.value_input
-            ).split(", ")
+            typed = str(field.value_input).split(", ")
+            lacks_own_value = menu.value != NOTHING and spell(getattr(settings, menu.value)) not in typed
             if suggested is None or (field.value_input == suggested and lacks_own_value):
                 self._suggest(menu, field)
 
@@ -76,4 +75,4 @@ class GridForm:
         name = menu.value
         values = [] if name == NOTHING else suggest_values(name, getattr(self._settings, name))
         self._suggested[field.label] = text = ", ".join(map(spell, values))
-        field.param.update(value=text, value_input=text, disabled=not values)
+        field.param.update(value=text, disabled=not values)
