@@ -1,6 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
+
+# The tests' workers already fill the cores, and idle BLAS threads would spin on them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

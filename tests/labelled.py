@@ -1,4 +1,4 @@
-"""The public read counts that have labels, read as a user would. The labels are their authors'."""
+"""The public read counts that have labels, read as a user would. Real data have their authors' labels."""
 
 import json
 
@@ -21,6 +21,9 @@ def load(folder, name):
     if name == "mixing":
         data = sampler.read(folder / "mixing.tsv")
         labels = table("mixing.tsv").groupby("mutation_id")["variant_cases"].first()
+    elif name == "liver-simulated":
+        data = sampler.read(folder / "alt.csv.gz", depth=folder / "depth.csv.gz")
+        labels = pd.read_csv(folder / "truth.csv.gz")["clone"].set_axis(data.ids)
     elif name == "ball":
         data = sampler.read(*sorted(folder.iterdir()))
         clusters = json.loads(next(folder.glob("*.json")).read_text())["clusters"]

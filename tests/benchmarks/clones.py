@@ -29,7 +29,8 @@ def simulation(seed):
 
 def covered(result, example):
     """Whether each interval holds the truth, for clones that share most of their items with one cluster."""
-    table = contingency(example.truth - 1, result.labels[None] - 1)[0]
+    clustered = result.labels > 0
+    table = contingency(example.truth[clustered] - 1, result.labels[None, clustered] - 1)[0]
     low, high = (result.clusters.filter(like=end).to_numpy() for end in ("_low", "_high"))
     for cluster, clone in enumerate(match(table)):
         if clone >= 0 and table[clone, cluster] > 0.8 * max(table[clone].sum(), table[:, cluster].sum()):
@@ -39,7 +40,7 @@ def covered(result, example):
 
 
 def main():
-    names = available("mixing", "aml28", "aml1", "microdissections", "breast-a7", "ball")
+    names = available("mixing", "aml28", "aml1", "microdissections", "breast-a7", "ball", "liver-simulated")
     heading("Data", "Likelihood chosen", "Clusters", "ARI, least of five seeds")
     for name in names:
         data, labels = labelled.load(DATA, name)

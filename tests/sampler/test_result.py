@@ -9,6 +9,7 @@ import sampler
 from sampler import simulate
 from sampler.posterior.live import Tracker
 from sampler.posterior.matching import ari
+from tests import labelled
 
 
 def test_positions_and_intervals_are_those_of_the_beta_posterior():
@@ -76,18 +77,10 @@ def test_noisy_items_are_pulled_further():
     assert latents[20] > 0.8 and latents[21] < 0.4
 
 
-@pytest.fixture(scope="module")
-def liver(shared):
-    """Selection does not depend on the seed, and fits of one data object share it."""
-    folder = shared / "data/liver-simulated"
-    data = sampler.read(folder / "alt.csv.gz", depth=folder / "depth.csv.gz")
-    return data, pd.read_csv(folder / "truth.csv.gz")["clone"]
-
-
-@pytest.mark.parametrize("seed", range(1, 6))
-def test_liver_simulated(liver, seed):
-    data, truth = liver
-    result = sampler.fit(data, seed=seed)
+def test_liver_simulated(shared):
+    """The benchmark `clones` runs five seeds."""
+    data, truth = labelled.load(shared / "data", "liver-simulated")
+    result = sampler.fit(data)
     assert result.labels.max() == 26
-    assert ari(result.labels, truth) >= 0.94
+    assert labelled.score(result.labels, truth) >= 0.94
     assert result.diagnostics.verdict == "converged"

@@ -70,7 +70,8 @@ class LiveTab(pn.viewable.Viewer):
             "width": 156,
             "margin": (0, 3),
             "sx": {
-                "& .MuiSelect-select": {"py": "5px", "pl": "9px", "pr": "26px !important", "fontSize": 12.5}
+                "--pmui-outlined-label-space": "0px",  # The row of tabs leaves room above for the label.
+                "& .MuiSelect-select": {"py": "5px", "pl": "9px", "pr": "26px !important", "fontSize": 12.5},
             },
         }
         self._across, self._up = changing_menu(label="Across", **menu), changing_menu(label="Up", **menu)
