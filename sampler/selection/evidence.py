@@ -6,7 +6,7 @@ background on, since it would otherwise take the blame for germline variants and
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from sampler.selection.pilot import DECISIVE, Pilot, Progress, run_pilot
 
 PILOT_ITEMS = 2_000
 """Pilots see this many mutations, or a tenth of them if that is more."""
+BEYOND_DOUBT, SECOND_LOOK = 10 * DECISIVE, 3
+"""A subset cannot separate small clones, and their mixture looks overdispersed. So where overdispersion gains
+less log evidence than the first of these, the search is repeated on that many times the mutations."""
 PILOT_CAPS = (64, 250)
 """Pilots have the first cap on clusters, which is quicker, unless it binds."""
 LEAST_TRUNK = 0.03
@@ -38,13 +41,12 @@ two."""
 
 def select(model: CountsModel, progress: Progress) -> CountsSelection:
     """The result does not depend on the seed."""
-    search = _Search(model, progress)
-    search.check_purity()
-    search.choose_multiplicity()
-    search.add_backgrounds()
-    search.choose_precision()
-    search.drop_backgrounds()
-    search.refine_purity()
+    items = max(PILOT_ITEMS, len(model.data.ids) // 10)
+    search = _Search(model, progress, items).run()
+    if 0 < search.gain_of_overdispersion < BEYOND_DOUBT and len(search.data.ids) == items < len(
+        model.data.ids
+    ):
+        search = _Search(model, progress, SECOND_LOOK * items).run()
     chosen = search.best.model.selection
     return replace(
         chosen, pending=False, precision=None if chosen.precision == math.inf else chosen.precision
@@ -54,9 +56,10 @@ def select(model: CountsModel, progress: Progress) -> CountsSelection:
 class _Search:
     """`best` is the pilot of the model that has been chosen so far."""
 
-    def __init__(self, model: CountsModel, progress: Progress) -> None:
+    def __init__(self, model: CountsModel, progress: Progress, items: int) -> None:
         self.settings, self._progress, self._done = model.settings, progress, 0.0
-        self.data, self.given_purity = _pilot_data(model), model.data.purity
+        self.data, self.given_purity = _pilot_data(model, items), model.data.purity
+        self.gain_of_overdispersion = 0.0
         self.checks_purity = model.selection.purity is not None and self.settings.purity_check == "auto"
         # An infinite precision is the binomial, but on the grid, where the evidence can be worked out.
         first = replace(model.selection, pending=False, precision=model.precision)
@@ -69,6 +72,15 @@ class _Search:
                 and self.best.chain.state.clusters < 0.7 * cap
             ):
                 break
+
+    def run(self) -> Self:
+        self.check_purity()
+        self.choose_multiplicity()
+        self.add_backgrounds()
+        self.choose_precision()
+        self.drop_backgrounds()
+        self.refine_purity()
+        return self
 
     def check_purity(self) -> None:
         """Try the purity that each sample suggests alone. It is kept if a trunk is found, and fits no
@@ -146,7 +158,7 @@ class _Search:
         chosen = [rung for rung in likelier if rung.clarity > clearest - 2 * DECISIVE][-1]
         sizes = chosen.chain.state.sizes
         if (depth - 1) / (chosen.model.precision + 1) > HARMLESS / math.sqrt(np.median(sizes.repeat(sizes))):
-            self.best = chosen
+            self.gain_of_overdispersion, self.best = chosen.evidence - self.best.evidence, chosen
 
     def drop_backgrounds(self) -> None:
         for kind in reversed(self.best.model.selection.backgrounds):
@@ -178,13 +190,13 @@ class _Search:
         return run_pilot(model, lambda: self._progress(self._done), earlier)
 
 
-def _pilot_data(model: CountsModel) -> Counts:
+def _pilot_data(model: CountsModel, items: int) -> Counts:
     """A random subset of the mutations that reach the caller's threshold, for which likelihoods are
     comparable."""
     data = model.data
     called = (data.alt >= model.selection.threshold.at(data.depth)).any(axis=1)
     rows = np.flatnonzero(called if called.any() else data.depth.any(axis=1))
-    return data.take(np.sort(np.random.default_rng(0).permutation(rows)[: max(PILOT_ITEMS, len(rows) // 10)]))
+    return data.take(np.sort(np.random.default_rng(0).permutation(rows)[:items]))
 
 
 def _trunk(pilot: Pilot) -> np.ndarray:

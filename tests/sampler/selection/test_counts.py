@@ -99,3 +99,8 @@ def test_more_clones_than_a_pilot_first_allows_are_not_taken_for_overdispersion(
     result = sampler.fit(data, max_clusters=250, iterations=200)
     assert result.summary()["likelihood"]["name"] == "binomial" and ari(result.labels, truth) == 1
     assert sampler.fit(data, iterations=100).diagnostics.verdict == "at the cap"
+
+
+def test_small_clones_that_a_pilot_cannot_separate_are_not_overdispersion(shared):
+    data = labelled.load(shared / "data", "liver-simulated")[0]
+    assert model_of(data.take(np.arange(0, len(data.ids), 2)))[0].description()["name"] == "binomial"
