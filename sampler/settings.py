@@ -298,21 +298,22 @@ class Settings(param.Parameterized):
             model=model,
             alpha_shape=self.alpha_shape or shape,
             alpha_rate=self.alpha_rate or rate,
-            iterations=self.iterations
-            or _default_iterations(model, data) // (10 if self.automatic_length else 1),
+            iterations=self.iterations or _default_iterations(model, data, self.automatic_length),
         )
         copy._filled_in = self.unset_priors + ("iterations",) * self.automatic_length
         return copy.frozen()
 
 
-def _default_iterations(model: str, data: Data) -> int:
+def _default_iterations(model: str, data: Data, automatic: bool) -> int:
     """About the same work whatever the size, to one significant figure. Cell fractions cost more.
 
-    A run of automatic length has its first checkpoint at a tenth of this.
+    For a run of automatic length this is the first checkpoint.
     """
     work, least, most = (4e8, 2_000, 40_000) if model == "gaussian" else (4e8, 2_000, 20_000)
     if model == "binomial" and getattr(data, "copy_number", None):
         work, least, most = 1e8, 2_000, 5_000
+    if automatic:
+        work, least, most = work / (100 if model == "gaussian" else 10), least // 10, most // 10
     items, samples = data.shape
     return int(float(f"{min(max(work / (items * (samples + 10)), least), most):.0e}"))
 

@@ -10,8 +10,9 @@ from bokeh.document import Document
 from bokeh.embed import components
 from bokeh.models import Plot, Row
 from bokeh.resources import Resources
-from holoviews import renderer
+from holoviews import render
 from holoviews.core import Dimensioned
+from panel.io.state import set_curdoc
 
 from dashboard.components.theme import ASSETS, markup
 from dashboard.export.settings_used import settings_used
@@ -215,4 +216,5 @@ def _at_the_estimate(result: Result) -> Snapshot:
 
 def _rendered(plot: Dimensioned) -> Plot:
     """Without a document of its own, HoloViews would set its theme on the open page, from this thread."""
-    return renderer("bokeh").get_plot(plot, doc=Document()).state
+    with set_curdoc(Document()):
+        return render(plot, backend="bokeh")

@@ -30,6 +30,8 @@ FITS_BADLY = 35.0
 exactly."""
 SAME_ANSWER = 0.9
 """Two point estimates with at least this adjusted Rand index, and as many clusters, are the same answer."""
+ENOUGH_TO_CUT, MANY_PIECES = 60, 4
+"""With this many items and clusters, full covariance is tried whether or not any correlation shows."""
 MOST_TIED = 0.2
 """If more of a column's values than this are exact repeats, learnt priors would shrink a cluster onto
 each."""
@@ -69,11 +71,12 @@ def select(model: GaussianModel, progress: Progress) -> GaussianSelection:
     elif first.learns_priors and may_be_correlated(model.data, asked):
         # Learnt priors cut a sloping cluster into round pieces, which show no correlation.
         run(replace(first, learns_priors=False))
-    if may_be_correlated(model.data, asked) and any(pilot.shows_correlation for pilot in pilots):
+    if may_be_correlated(model.data, asked) and any(
+        pilot.may_be_cut_up or pilot.shows_correlation for pilot in pilots
+    ):
         correlated = run(replace(first, learns_priors=asked.learn_priors != "off", correlated=True))
-        if correlated.log_predictive > likeliest.log_predictive + DECISIVE and correlated.differs_from(
-            chosen
-        ):
+        to_beat = max(likeliest.log_predictive, chosen.log_predictive + DECISIVE)
+        if correlated.log_predictive > to_beat and correlated.differs_from(chosen):
             chosen = correlated
     return chosen.selection
 
@@ -97,6 +100,11 @@ class _Pilot:
         if model.selection.correlated:
             # Its items are scored at positions drawn with their own help, which is worth a half a parameter.
             self.log_predictive -= chain.draws.trace["clusters"].mean() * samples * (samples + 1) / 4
+
+    @property
+    def may_be_cut_up(self) -> bool:
+        """Whether the clusters could be round pieces of sloping ones, in which no correlation shows."""
+        return len(self.estimate) >= ENOUGH_TO_CUT and len(set(self.estimate)) >= MANY_PIECES
 
     @property
     def shows_correlation(self) -> bool:

@@ -1,7 +1,6 @@
 """Correlated clusters with unequal errors: dpscope beside extreme deconvolution"""
 
 import os
-from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -11,7 +10,7 @@ from sampler.posterior.matching import ari
 from tests.benchmarks.common import heading, row
 from tests.hard_measurements import correlated
 
-SEEDS, SIZES = range(100, 103), range(1, 7)
+SEEDS, SIZES = range(111, 121), range(1, 7)
 CASES = {
     "Three clusters, 300 x 10": {"dimensions": 10, "clusters": 3},
     "Four that overlap, 300 x 3": {"dimensions": 3, "clusters": 4},
@@ -32,7 +31,10 @@ def extreme_deconvolution(data):
     np.random.seed(0)  # noqa: NPY002 (its k-means start can use no other generator)
     for clusters in SIZES:
         mixture = pygmmis.GMM(clusters, size)
-        pygmmis.fit(mixture, values, noise, init_method="kmeans", w=1e-3)
+        try:
+            pygmmis.fit(mixture, values, noise, init_method="kmeans", w=1e-3)
+        except np.linalg.LinAlgError:  # A surplus cluster has emptied, so this K is not a candidate.
+            continue
         logs = np.array([mixture.logL_k(k, values, noise) for k in range(clusters)])
         parameters = clusters * (size + 1) * (size + 2) / 2 - 1
         found.append((parameters * np.log(items) - 2 * np.logaddexp.reduce(logs).sum(), logs.argmax(axis=0)))
@@ -41,8 +43,6 @@ def extreme_deconvolution(data):
 
 METHODS = {
     "dpscope": dpscope,
-    "dpscope, 1,000 iterations": partial(dpscope, iterations=1000),
-    "dpscope, 1,000 iterations, full covariance": partial(dpscope, iterations=1000, covariance="full"),
     "Extreme deconvolution": extreme_deconvolution,
 }
 

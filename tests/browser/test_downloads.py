@@ -56,7 +56,7 @@ def test_the_report_opens_offline_and_names_stay_text(browser, tmp_path):
 
     faults = []
     with browser.new_page(offline=True) as page:
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
         page.goto((tmp_path / "report.html").as_uri())
