@@ -95,11 +95,10 @@ class _Pilot:
             if not chain.burning_in:
                 weights = items - 1 + np.exp(log_new_cluster[chain.state.clusters])
                 scores.append((np.log(partition.masses / weights) + partition.peaks).sum())
+                if model.selection.correlated:
+                    scores[-1] -= _optimism(chain.state.sizes, samples)
         self._draws = chain.draws
         self.log_predictive = np.mean(scores) - (~np.isnan(model.values) @ np.log(model.unit)).sum()
-        if model.selection.correlated:
-            # Its items are scored at positions drawn with their own help, which is worth a half a parameter.
-            self.log_predictive -= chain.draws.trace["clusters"].mean() * samples * (samples + 1) / 4
 
     @property
     def may_be_cut_up(self) -> bool:
@@ -129,6 +128,14 @@ class _Pilot:
     def differs_from(self, other: _Pilot) -> bool:
         ours, theirs = self.estimate, other.estimate
         return len(set(ours)) != len(set(theirs)) or ari(ours, theirs) < SAME_ANSWER
+
+
+def _optimism(sizes: np.ndarray, samples: int) -> float:
+    """Under full covariance, items are scored at covariances that were drawn with their own help.
+
+    That is worth a half for each parameter that the items decide. A small cluster's are mostly the prior's.
+    """
+    return ((sizes - 1) / (sizes + samples)).sum() * samples * (samples + 1) / 4
 
 
 def _has_ties(values: np.ndarray, variances: np.ndarray) -> bool:

@@ -1,6 +1,7 @@
 """Correlated clusters with unequal errors: dpscope beside extreme deconvolution"""
 
-import os
+import multiprocessing
+import time
 from importlib.util import find_spec
 
 import numpy as np
@@ -10,7 +11,7 @@ from sampler.posterior.matching import ari
 from tests.benchmarks.common import heading, row
 from tests.hard_measurements import correlated
 
-SEEDS, SIZES = range(111, 121), range(1, 7)
+SEEDS, SIZES = range(121, 131), range(1, 7)
 CASES = {
     "Three clusters, 300 x 10": {"dimensions": 10, "clusters": 3},
     "Four that overlap, 300 x 3": {"dimensions": 3, "clusters": 4},
@@ -48,17 +49,18 @@ METHODS = {
 
 
 def measure(method, case, seed):
-    """The ARI, whether K is right, and the CPU seconds, which include those of child processes."""
+    """The ARI, whether K is right, and the wall seconds. Both tools use every core."""
     data, truth = correlated(np.random.default_rng(seed), **case)
-    before = sum(os.times()[:4])
+    began = time.perf_counter()
     labels = method(data)
-    return ari(labels, truth), len(set(labels)) == case["clusters"], sum(os.times()[:4]) - before
+    return ari(labels, truth), len(set(labels)) == case["clusters"], time.perf_counter() - began
 
 
 def main():
+    multiprocessing.set_start_method("fork", force=True)  # pyGMMis starts a pool for every fit.
     for covariance in ("diagonal", "full"):  # Compilation is not counted.
         dpscope(correlated(np.random.default_rng(0))[0], covariance=covariance, iterations=100)
-    heading("Data", "Method", "Mean ARI", "Right K", "CPU s")
+    heading("Data", "Method", "Mean ARI", "Right K", "Wall s")
     for title, case in CASES.items():
         for name, method in METHODS.items():
             if method is extreme_deconvolution and not find_spec("pygmmis"):

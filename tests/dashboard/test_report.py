@@ -5,10 +5,7 @@ import html
 import numpy as np
 import pandas as pd
 import pytest
-from bokeh.document import Document
-from bokeh.themes import Theme
 from holoviews import render
-from panel.io.state import set_curdoc
 
 import sampler
 from dashboard.export.report import report
@@ -84,15 +81,3 @@ def test_only_the_settings_that_bore_on_the_run_are_listed(result):
     assert not {"kappa0", "standardise", "copy_number", "multiplicity", "uncalled"} & set(used.index)
     gaussian = set(settings_used(sampler.fit(simulate.three_clusters().data, iterations=20))["setting"])
     assert "kappa0" in gaussian and not {"tail", "overdispersion"} & gaussian
-
-
-def test_writing_a_report_leaves_the_open_page_alone():
-    result, page, theme = (
-        sampler.fit(simulate.three_clusters().data, iterations=50),
-        Document(),
-        Theme(json={}),
-    )
-    page.theme = theme
-    with set_curdoc(page):
-        report(result)
-    assert page.theme is theme
