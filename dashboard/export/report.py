@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from bokeh.document import Document
 from bokeh.embed import components
+from bokeh.io.doc import patch_curdoc
 from bokeh.models import Plot, Row
 from bokeh.resources import Resources
 from holoviews import render
 from holoviews.core import Dimensioned
-from panel.io.state import set_curdoc
 
 from dashboard.components.theme import ASSETS, markup
 from dashboard.export.settings_used import settings_used
@@ -216,5 +216,6 @@ def _at_the_estimate(result: Result) -> Snapshot:
 
 def _rendered(plot: Dimensioned) -> Plot:
     """Without a document of its own, HoloViews would set its theme on the open page, from this thread."""
-    with set_curdoc(Document()):
+    document = Document()  # Bokeh holds it only weakly.
+    with patch_curdoc(document):
         return render(plot, backend="bokeh")
