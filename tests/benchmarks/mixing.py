@@ -53,7 +53,9 @@ def main():
     heading("Data", "Of", "`fast`", "`published`", "DPMUnc", "`fast` / DPMUnc")
     for name in names:
         compare(name, [load(name)], 100_000)
-    for items, iterations in ((30, 50_000), (300, 30_000), (3000, 8_000)):
+    sets = [simulate.traits(seed, items=120, dimensions=5).data for seed in (11, 12, 13)]
+    compare("simulated traits, 120 x 5", sets, 30_000)
+    for items, iterations in ((30, 50_000), (300, 30_000)):
         sets = [
             simulate.three_clusters(seed, uncertainty=u, noise=n, items=items).data
             for seed, (u, n) in enumerate(SIMULATIONS, 1)

@@ -9,18 +9,16 @@ import sampler
 from sampler.posterior.matching import ari
 from tests.benchmarks.common import DATA, available, heading, load, row
 
-SETTINGS = {"Defaults": {}, "Binomial": {"overdispersion": "none"}}
 
-
-def compare(data, truth, **settings):
+def compare(data, truth):
     """The clusters, the ARI on the held-out half and the CPU seconds, of fitting all and then of placing."""
     kept, held = np.array_split(np.random.default_rng(1).permutation(len(truth)), 2)
-    half, new = sampler.fit(data.take(kept), **settings), data.take(held)
+    half, new = sampler.fit(data.take(kept)), data.take(held)
     half.predict(data.take(held[:10]))  # This loads the compiled code, and makes the point estimate.
     began = time.process_time()
     placed = half.predict(new)["cluster"].fillna(0).to_numpy(int)
     between = time.process_time()
-    labels = sampler.fit(data, **settings).labels
+    labels = sampler.fit(data).labels
     ended = time.process_time()
     fitting = int(labels.max()), f"{ari(labels[held], truth[held]):.4f}", ended - between
     return *fitting, int(half.labels.max()), f"{ari(placed, truth[held]):.4f}", between - began
@@ -29,6 +27,5 @@ def compare(data, truth, **settings):
 def main():
     for name in available("liver-simulated"):
         data, truth = load(name), pd.read_csv(DATA / name / "truth.csv.gz")["clone"].to_numpy()
-        heading("Settings", "Fit of all: clusters", "ARI", "CPU s", "Placing: clusters", "ARI", "CPU s")
-        for title, settings in SETTINGS.items():
-            row(title, *compare(data, truth, **settings))
+        heading("Fit of all: clusters", "ARI", "CPU s", "Placing: clusters", "ARI", "CPU s")
+        row(*compare(data, truth))
