@@ -71,7 +71,8 @@ def main():
 
 async def frame_cost(items, diagnosed):
     """From snapshot to serialised message. A running page renews diagnostics up to four times a second."""
-    session, status = Session(sampler.Settings(burn_in=0, overdispersion="none")), StatusLine()
+    session = Session(sampler.Settings(iterations=10**6, burn_in=0, overdispersion="none"))
+    status = StatusLine()
     live, document, events = LiveTab(session), Document(), []
     document.add_root(pn.Column(status, live).get_root(document))
     document.on_change(lambda event: events.append(event))
@@ -80,6 +81,7 @@ async def frame_cost(items, diagnosed):
     frames.diagnosed = diagnosed
     await session.load(lambda: Source(simulate.tumour(items=items).data, ""), paused=True)
     session.run.step(min(2_000, 10**7 // items))
+    session.run.wait()
     session.pace, costs = 1, []
     for _ in range(FRAMES):
         session.run.step()

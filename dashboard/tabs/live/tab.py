@@ -69,8 +69,8 @@ class LiveTab(pn.viewable.Viewer):
             "size": "small",
             "width": 156,
             "margin": (0, 3),
+            "styles": {"position": "relative", "top": "-9px"},  # The row of tabs has room for the label.
             "sx": {
-                "--pmui-outlined-label-space": "0px",  # The row of tabs leaves room above for the label.
                 "& .MuiSelect-select": {"py": "5px", "pl": "9px", "pr": "26px !important", "fontSize": 12.5},
             },
         }
