@@ -130,7 +130,7 @@ def browser():
     if executable is None:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=executable)
 
 
 @contextmanager
