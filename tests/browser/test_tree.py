@@ -25,7 +25,8 @@ def test_the_tree_follows_the_chains_selects_and_downloads(dashboard):
     page.get_by_role("combobox", name="Samples in time order").click()
     for sample in ("diagnosis", "relapse"):
         page.locator("li").get_by_text(sample, exact=True).click()
-    page.keyboard.press("Escape")
+    page.mouse.click(700, 30)  # A click outside closes the menu, wherever the keyboard's focus is.
+    expect(page.locator("li").get_by_text("relapse", exact=True)).to_be_hidden()
     expect(page.get_by_text("needs two or more times")).to_be_hidden()
     with zipfile.ZipFile(dashboard.download("Figures as SVG")) as figures:
         assert b">relapse<" in figures.read("fish.svg") and len(figures.namelist()) == 6
