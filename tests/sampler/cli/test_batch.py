@@ -66,7 +66,7 @@ def test_a_sweep_writes_its_tables_and_keeps_earlier_ones(points):
         (["kappa0=1,,2"], "missing"),
         (["kappa0=1,nan"], "kappa0 must be a number"),
         (["max_clusters=2.5"], "whole number"),
-        (["loss=pear,best"], "one of 'credible', 'pear', 'vi'"),
+        (["loss=pear,best"], "one of 'auto', 'credible', 'pear', 'vi'"),
         (["kappa0=1", "kappa0=2"], "varied twice"),
     ],
 )
