@@ -7,25 +7,52 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import cgutils
+from llvmlite import binding as llvm
+from numba.core import cgutils, imputils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.typing import templates
 
 WITHOUT_RUNTIME = {"_nrt": False, "no_cfunc_wrapper": True}
 """Compile options. Without numba's runtime a kernel cannot allocate, and does not count references to its
 arrays, which would cost more than the arithmetic in the small functions here."""
 
+AttributeTemplate = templates.AttributeTemplate
+borrowed = imputils.impl_ret_borrowed
 unpack_tuple = cgutils.unpack_tuple
 element_pointer = cgutils.get_item_pointer
 declare_llvm_function = cgutils.get_or_insert_function
 
 
-class _LinkedOnly(JITCodeLibrary):
+class _Library(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """numba would optimise each function alone, and again with its callers. Once is enough."""
+        module.data_layout = self._codegen._data_layout
+
+
+class _LinkedOnly(_Library):
     def _optimize_final_module(self) -> None:
         """The function that Python calls is optimised with all that is linked into it."""
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
+
+
+class _NotUnrolled(_Library):
+    def _optimize_final_module(self) -> None:
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_unrolling, options.loop_vectorization = False, True
+        passes = llvm.create_pass_builder(self._codegen._tm, options)
+        passes.getModulePassManager().run(self._final_module, passes)
+
+
+class EntryCompiler(Compiler):
+    """For functions that Python calls. Their loops are short, and unrolling them doubles LLVM's work."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _NotUnrolled(self.state.targetctx.codegen(), "entry")
+        self.state.library.enable_object_caching()
 
 
 class KernelCompiler(Compiler):

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-from numba import njit, typeof, types
-from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
+from numba import njit
+from numba.extending import overload_method, register_jitable, register_model, typeof_impl
 
 from sampler import hooks
+from sampler.numerics.records import RecordModel, RecordType
 
 _OPTIONS = {"error_model": "numpy", **hooks.WITHOUT_RUNTIME}
 _KERNEL = {"pipeline_class": hooks.KernelCompiler, **_OPTIONS}
@@ -35,7 +36,7 @@ def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     # numba checks only this function's own file for changes, not the files of the kernels that it calls.
     hooks.add_to_cache_key(function, _SOURCES)
-    compiled = njit(nogil=True, **_OPTIONS)(function)
+    compiled = njit(nogil=True, pipeline_class=hooks.EntryCompiler, **_OPTIONS)(function)
     with suppress(RuntimeError):  # Neither the package nor the home folder can be written to.
         compiled.enable_caching()
     return cast(Function, compiled)
@@ -51,16 +52,16 @@ def inline[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, register_jitable(**_INLINE)(function))
 
 
-class _WithMethods(types.NamedTuple):
+class _WithMethods(RecordType):
     """A type of our own, so that other programs' NamedTuples do not gain these methods."""
 
 
-register_model(_WithMethods)(models.TupleModel)
+register_model(_WithMethods)(RecordModel)
 
 
 def with_methods[Class: type](cls: Class) -> Class:
     """Let compiled code call a NamedTuple's methods, inherited ones included. They are inlined."""
-    typeof_impl.register(cls)(lambda value, _: _WithMethods(tuple(map(typeof, value)), cls))
+    typeof_impl.register(cls)(lambda value, _: _WithMethods(value))
     for name, function in inspect.getmembers(cls, inspect.isfunction):
         if not name.startswith("_") and name not in _METHODS:
             _METHODS.add(name)

@@ -2,12 +2,13 @@
 
 import subprocess
 import sys
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from sampler import hooks
-from sampler.numerics.compiled import entry
+from sampler.numerics.compiled import entry, with_methods
 from sampler.numerics.lanes import load, sqrt, total
 
 
@@ -54,3 +55,35 @@ def test_a_kernel_is_linked_into_its_caller_without_machine_code_of_its_own():
     assert njit(lambda x: halved(x) + tripled(x))(4.0) == 14
     [compiled] = halved.overloads.values()
     assert not compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+
+
+def test_an_entry_has_its_loops_as_they_were_written():
+    @njit(pipeline_class=hooks.EntryCompiler)
+    def sum_of_squares(values):
+        result = 0.0
+        for value in values:
+            result += value * value
+        return result
+
+    assert sum_of_squares(np.arange(4.0)) == 14
+    assert sum_of_squares.inspect_llvm(sum_of_squares.signatures[0]).count("fmul") == 1
+
+
+def test_a_record_has_its_fields_and_those_of_the_records_in_it():
+    class Inner(NamedTuple):
+        values: np.ndarray
+        scale: float
+
+    @with_methods
+    class Outer(NamedTuple):
+        count: int
+        inner: Inner
+
+    @njit(pipeline_class=hooks.EntryCompiler)
+    def scaled(outer):
+        outer.inner.values[0] = outer.count * outer.inner.scale
+        return outer.inner.values[0] + outer.inner.values[1]
+
+    for count in (2, 3):
+        values = np.ones(2)
+        assert scaled(Outer(count, Inner(values, 0.5))) == 1 + count / 2 == values.sum()
