@@ -7,6 +7,8 @@ from typing import Any
 
 import panel_material_ui as pmui
 
+from dashboard.components.private_hooks import repeatable_download
+
 
 def file_button(
     label: str, name: Callable[[], str], write: Callable[[], str | bytes], **options: Any
@@ -14,11 +16,12 @@ def file_button(
     """The file is named and written when the button is pressed, and written off the event loop."""
 
     async def content() -> io.BytesIO:
-        # The browser saves the file when the data change, so the same file could not be saved twice.
-        button.param.update(data=None, filename=name())
+        # Changes that wait for a frame to end are merged, so the name has to be the first of them.
+        button.filename = name()
+        button.data = None
         made = await asyncio.to_thread(write)
         return io.BytesIO(made.encode() if isinstance(made, str) else made)
 
     options = {"size": "small", "margin": 4, **options}
-    button = pmui.FileDownload(callback=content, filename=name(), label=label, **options)
+    button = repeatable_download(callback=content, filename=name(), label=label, **options)
     return button
