@@ -104,7 +104,6 @@ def fit(
 
     def write(stale: list[str]) -> None:
         result = run.result()
-        click.echo(_summary(result))
         extra: dict[str, str | bytes] = {**label_files(known, result)}
         if report:
             from dashboard.export.report import report as html_report
@@ -115,7 +114,9 @@ def fit(
             from dashboard.figures.subject import Subject
 
             extra |= figure_files(Subject.of(result))
-        folder.write_files(output, results.files(result, export, extra), force=True, stale=stale)
+        contents = results.files(result, export, extra)
+        click.echo(_summary(result))
+        folder.write_files(output, contents, force=True, stale=stale)
         click.echo(f"Results are in {output}")
 
     def stop_and_save() -> bool:

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,21 @@ MAX_PSM_ITEMS = 2_000
 
 def files(result: Result, layouts: Iterable[str] = (), extra: Files | None = None) -> Files:
     """The tables, the saved run, the exports for these other tools, and a summary that lists them all."""
+    with ThreadPoolExecutor(1) as thread:  # Compressing the draws takes as long as summarising them.
+        saved_run = thread.submit(saved.to_bytes, result.snapshot)
+        contents = _tables(result)
+        tree = result.tree if result.tree_summary and result.tree_summary["verdict"] != "failed" else None
+    contents[SAVED_RUN] = saved_run.result()
+    if tree:
+        contents |= trees.texts(tree)
+    for layout in layouts:
+        contents |= exports.export(result, layout)
+    contents |= extra or {}
+    summary = result.summary() | {"tree": result.tree_summary, "files": [*contents, SUMMARY]}
+    return contents | {SUMMARY: json.dumps(summary, indent=2, ensure_ascii=False) + "\n"}
+
+
+def _tables(result: Result) -> dict[str, str | bytes]:
     tables = {
         "assignments": rounding.assignments(result),
         "clusters": rounding.clusters(result),
@@ -49,16 +65,7 @@ def files(result: Result, layouts: Iterable[str] = (), extra: Files | None = Non
     if len(ids := result.data.ids) <= MAX_PSM_ITEMS:
         tables["psm"] = pd.DataFrame(result.psm().round(rounding.PROBABILITY_DECIMALS), columns=ids)
         tables["psm"].insert(0, "id", ids, allow_duplicates=True)
-    contents: dict[str, str | bytes] = {f"{name}.tsv": to_tsv(table) for name, table in tables.items()}
-    contents[SAVED_RUN] = saved.to_bytes(result.snapshot)
-    if result.tree_summary and result.tree_summary["verdict"] != "failed":
-        assert result.tree
-        contents |= trees.texts(result.tree)
-    for layout in layouts:
-        contents |= exports.export(result, layout)
-    contents |= extra or {}
-    summary = result.summary() | {"tree": result.tree_summary, "files": [*contents, SUMMARY]}
-    return contents | {SUMMARY: json.dumps(summary, indent=2, ensure_ascii=False) + "\n"}
+    return {f"{name}.tsv": to_tsv(table) for name, table in tables.items()}
 
 
 def earlier(directory: Folder) -> list[str]:

@@ -41,7 +41,7 @@ class Partition(NamedTuple):
     log_gammas: np.ndarray  # log Gamma(n) for n up to N
     weights: np.ndarray  # scratch, C
     peaks: np.ndarray  # N: each item's best score in an earlier sweep
-    masses: np.ndarray  # N: the sum of its weights in the last sweep, over exp(peak)
+    masses: np.ndarray  # N: the sum of its weights when it was last scored in full, over exp(peak)
     members: np.ndarray  # scratch, N + 1: the items in a split or merge
     sides: np.ndarray  # scratch, N: the side of the split that each of those is on
     odds: np.ndarray  # scratch, BLOCK

@@ -6,7 +6,6 @@ from sampler.mcmc.algorithms import Algorithm, Common, Fast, LatentGibbs, StickB
 from sampler.mcmc.moves.split_merge import Proposals
 from sampler.mcmc.partition import Backgrounds, Partition
 from sampler.models.concentration import Concentration
-from sampler.models.counts.binomial import Binomial
 from sampler.models.counts.model import CountsModel
 from sampler.models.counts.tabulated import Tabulated
 from sampler.models.gaussian.correlated import Correlated
@@ -60,7 +59,7 @@ def _for_counts(model: CountsModel, common: Common) -> Algorithm:
     slots = model.settings.max_clusters
     if model.on_grid:
         return Fast(Tabulated.build(model.tables(), slots), common)
-    binomial = Binomial.build(model.data.alt, model.data.depth, slots, model.selection.prior.shape)
+    binomial = model.binomial().for_a_chain(slots)
     if model.settings.algorithm == "fast":
         return Fast(binomial, common)
     return StickBreaking(binomial, common, aligned(slots, fill=-np.inf), np.zeros(slots))

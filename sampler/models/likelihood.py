@@ -17,6 +17,15 @@ class Scorer(Protocol):
         It is exp(score) x factor. A factor, from 1e-120 to 1e120, can spare a model a logarithm.
         """
 
+    def most_odds_of_leaving(
+        self, item: int, own: int, sizes: np.ndarray, top: int, log_outside: float
+    ) -> float:
+        """An upper bound on the weight of all other places, over that of the item's own cluster.
+
+        The places that are no cluster weigh exp(`log_outside`) at most. A model that has no bound quicker
+        than `score` inherits from `Unscreened`.
+        """
+
     def log_marginal_alone(self, item: int) -> float:
         """Its log likelihood in a new cluster, or an estimate that `log_importance_ratio` corrects."""
 
@@ -74,3 +83,14 @@ class Conjugate(Protocol):
 
     def draw_position(self, cluster: int, size: int, rng: Generator) -> None:
         """Draw from the posterior given the cluster's statistics."""
+
+
+class Unscreened:
+    """For a model whose every item is scored in full."""
+
+    __slots__ = ()
+
+    def most_odds_of_leaving(
+        self, item: int, own: int, sizes: np.ndarray, top: int, log_outside: float
+    ) -> float:
+        return np.inf

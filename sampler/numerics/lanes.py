@@ -2,6 +2,7 @@
 
 numba's own vectoriser gives up on loops as short as the number of clusters, and on exp and log.
 LLVM maps a `Lanes` to the registers that the processor has. Arithmetic may mix lanes and numbers.
+`Singles` are eight float32 numbers, which take half the time. They serve only for bounds.
 """
 
 import operator
@@ -17,6 +18,7 @@ from sampler import hooks
 
 WIDTH = 8
 Lanes = Any
+Singles = Any
 """For annotations: the values exist in compiled code only."""
 
 _FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
@@ -25,17 +27,19 @@ _FUSE = ("contract",)
 
 
 class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+    def __init__(self, name: str, number: Any) -> None:
+        self.number = number
+        super().__init__(name)
 
 
-_LANES = _LanesType()
+_LANES, _SINGLES = _LanesType("Lanes", types.float64), _LanesType("Singles", types.float32)
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        number = manager.lookup(numba_type.number).get_value_type()
+        super().__init__(manager, numba_type, ir.VectorType(number, WIDTH))
 
 
 def padded(size: int) -> int:
@@ -51,25 +55,29 @@ def aligned(*shape: int, fill: float = 0.0, dtype: Any = np.float64) -> np.ndarr
     return memory[-memory.ctypes.data % 64 // memory.itemsize :][:size].reshape(shape)
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
-    if numba_type == _LANES:
+def _as_lanes(context: Any, builder: Any, value: Any, numba_type: Any, kind: _LanesType) -> Any:
+    if numba_type == kind:
         return value
-    number = context.cast(builder, value, numba_type, types.float64)
-    first = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
+    number = context.cast(builder, value, numba_type, kind.number)
+    first = builder.insert_element(context.get_value_type(kind)(ir.Undefined), number, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+def _kind(*numba_types: Any) -> _LanesType:
+    return _SINGLES if _SINGLES in numba_types else _LANES
 
 
 def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        typed = zip(values, signature.args, strict=True)
-        return emit(builder, *(_as_lanes(context, builder, *pair) for pair in typed))
+        typed, kind = zip(values, signature.args, strict=True), _kind(signature.return_type, *signature.args)
+        return emit(builder, *(_as_lanes(context, builder, *pair, kind) for pair in typed))
 
     return lower
 
 
 def _operator(instruction: str, *functions: Any) -> None:
     def typer(left: Any, right: Any) -> Any:
-        return _LANES if _LANES in (left, right) else None
+        return _kind(left, right) if {left, right} & {_LANES, _SINGLES} else None
 
     for function in functions:
         type_callable(function)(lambda context: typer)
@@ -114,19 +122,50 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def load_singles(_: Any, array: Any, index: Any) -> Any:
+    """As `load`, rounding a float64 array."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        stored = builder.load(_address(context, builder, signature, values), align=1)
+        return builder.fptrunc(stored, context.get_value_type(_SINGLES))
+
+    return _SINGLES(array, index), lower
+
+
+@intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """Write eight numbers into a float64 array from `array[index]` on."""
+    """Write eight numbers from `array[index]` on, into an array of their own precision."""
+    assert array.dtype == lanes.number
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=1)
 
-    return types.void(array, index, _LANES), lower
+    return types.void(array, index, lanes), lower
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array[index]` into the processor's cache, without waiting for it."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, values), ir.IntType(8).as_pointer())
+        to_read, keep_near, as_data = map(ir.IntType(32), (0, 3, 1))
+        arguments = [address, to_read, keep_near, as_data]
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(hooks.declare_llvm_function(builder.module, kind, "llvm.prefetch.p0"), arguments)
+
+    return types.void(array, index), lower
 
 
 @intrinsic
 def broadcast(_: Any, number: Any) -> Any:
     """The number in every lane."""
     return _LANES(number), _lowering(lambda builder, lanes: lanes)
+
+
+@intrinsic
+def broadcast_singles(_: Any, number: Any) -> Any:
+    return _SINGLES(number), _lowering(lambda builder, lanes: lanes)
 
 
 @intrinsic
@@ -157,7 +196,7 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def maximum(_: Any, left: Any, right: Any) -> Any:
-    return _LANES(left, right), _lowering(_larger)
+    return _kind(left, right)(left, right), _lowering(_larger)
 
 
 @intrinsic
@@ -165,7 +204,7 @@ def minimum(_: Any, left: Any, right: Any) -> Any:
     def emit(builder: Any, left: Any, right: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", left, right), left, right)
 
-    return _LANES(left, right), _lowering(emit)
+    return _kind(left, right)(left, right), _lowering(emit)
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:
@@ -177,7 +216,7 @@ def _reduction(combine: Callable[..., Any]) -> Any:
 
     @intrinsic
     def reduce(_: Any, lanes: Any) -> Any:
-        return types.float64(_LANES), _lowering(emit)
+        return lanes.number(lanes), _lowering(emit)
 
     return reduce
 
@@ -195,6 +234,21 @@ def power_of_two(_: Any, exponent: Any) -> Any:
         return builder.bitcast(builder.shl(low_bits, _BITS([52] * WIDTH)), _FLOATS)
 
     return _LANES(_LANES), _lowering(emit)
+
+
+@intrinsic
+def chord_of_power_of_two(_: Any, exponent: Any) -> Any:
+    """2 ** exponent on singles from -126 to 127, interpolated linearly between whole exponents.
+
+    That is how the bits of a float run. The power is convex, so this lies above it, by 6.2% at most.
+    """
+
+    def emit(builder: Any, singles: Any) -> Any:
+        shifted = builder.fadd(singles, singles.type([127.0] * WIDTH))
+        bits = builder.fmul(shifted, singles.type([2.0**23] * WIDTH))
+        return builder.bitcast(builder.fptosi(bits, ir.VectorType(ir.IntType(32), WIDTH)), singles.type)
+
+    return _SINGLES(_SINGLES), _lowering(emit)
 
 
 @intrinsic

@@ -25,9 +25,9 @@ class Membership:
 
     def of_own(self) -> np.ndarray:
         """The share of the draws in which each item is in its own cluster or background."""
-        stays = np.zeros(len(self.labels))
+        stays, labels = np.zeros(len(self.labels), np.int32), self.labels.astype(np.int16)
         for names, draw in zip(self._names, self.draws, strict=True):
-            stays += names[draw] == self.labels
+            stays += names.take(draw) == labels
         return stays / len(self.draws)
 
     def of_others(self, items: np.ndarray) -> np.ndarray:

@@ -40,3 +40,9 @@ def in_parallel[T](function: Callable[..., T], *arguments: Iterable[Any]) -> lis
     """`map`, for a few calls that release the GIL."""
     with ThreadPoolExecutor(CORES) as threads:
         return list(threads.map(function, *arguments))
+
+
+def one_ahead[A, T](function: Callable[[A], T], arguments: Iterable[A]) -> Iterator[T]:
+    """`map`, which works out each result in a thread while the caller uses the one before."""
+    with ThreadPoolExecutor(1) as thread:
+        yield from thread.map(function, arguments, buffersize=1)

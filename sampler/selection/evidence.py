@@ -15,6 +15,7 @@ from sampler.models.backgrounds import OF_COUNTS, Background
 from sampler.models.counts.genotypes import CLONAL
 from sampler.models.counts.model import CountsModel
 from sampler.models.counts.selection import CountsSelection
+from sampler.runtime.cores import one_ahead
 from sampler.selection import purity
 from sampler.selection.counts import EMPTY_VAF, TAIL_LIMIT
 from sampler.selection.pilot import DECISIVE, Pilot, Progress, run_pilot
@@ -46,7 +47,7 @@ def select(model: CountsModel, progress: Progress) -> CountsSelection:
     if 0 < search.gain_of_overdispersion < BEYOND_DOUBT and len(search.data.ids) == items < len(
         model.data.ids
     ):
-        search = _Search(model, progress, SECOND_LOOK * items).run()
+        search = _Search(model, progress, SECOND_LOOK * items, search.done).run()
     chosen = search.best.model.selection
     return replace(
         chosen, pending=False, precision=None if chosen.precision == math.inf else chosen.precision
@@ -56,8 +57,8 @@ def select(model: CountsModel, progress: Progress) -> CountsSelection:
 class _Search:
     """`best` is the pilot of the model that has been chosen so far."""
 
-    def __init__(self, model: CountsModel, progress: Progress, items: int) -> None:
-        self.settings, self._progress, self._done = model.settings, progress, 0.0
+    def __init__(self, model: CountsModel, progress: Progress, items: int, done: float = 0.0) -> None:
+        self.settings, self._progress, self.done = model.settings, progress, done
         self.data, self.given_purity = _pilot_data(model, items), model.data.purity
         self.gain_of_overdispersion = 0.0
         self.checks_purity = model.selection.purity is not None and self.settings.purity_check == "auto"
@@ -136,11 +137,14 @@ class _Search:
             return
         depth, rungs = float(np.median(self.data.depth[present])), [self.best]
         # The excess is the variance beyond the binomial's at a typical depth, as a multiple of it.
-        for excess in 2.0 ** np.arange(-2, 30):
-            precision = float(f"{(depth - 1) / excess - 1:.3g}")
-            if precision < LEAST_PRECISION:
-                break
-            rungs.append(self._try(earlier=rungs[-1], precision=min(precision, 1e7)))
+        precisions = (float(f"{(depth - 1) / excess - 1:.3g}") for excess in 2.0 ** np.arange(-2, 30))
+        broader = (
+            self.best.model.with_selection(precision=min(precision, 1e7))
+            for precision in precisions
+            if precision >= LEAST_PRECISION
+        )
+        for model in one_ahead(_tabulated, broader):
+            rungs.append(self._run(model, rungs[-1]))
             likeliest, clearest = max(rung.evidence for rung in rungs), max(rung.clarity for rung in rungs)
             # With deep reads a pilot can rest far below its best, so one fall is not enough.
             if all(r.evidence < likeliest - DECISIVE and r.clarity < clearest - DECISIVE for r in rungs[-2:]):
@@ -181,13 +185,19 @@ class _Search:
         rough = np.array(used) * _position(self.best, trunk)
         return tuple(purity.refine(self.data, self.given_purity, rough, trunk).tolist())
 
-    def _try(self, afresh: bool = False, earlier: Pilot | None = None, **changes: Any) -> Pilot:
-        earlier = earlier or self.best
-        return self._run(earlier.model.with_selection(**changes), None if afresh else earlier)
+    def _try(self, afresh: bool = False, **changes: Any) -> Pilot:
+        return self._run(self.best.model.with_selection(**changes), None if afresh else self.best)
 
     def _run(self, model: CountsModel, earlier: Pilot | None = None) -> Pilot:
-        self._done += (1 - self._done) / 8
-        return run_pilot(model, lambda: self._progress(self._done), earlier)
+        self.done += (1 - self.done) / 8
+        return run_pilot(model, lambda: self._progress(self.done), earlier)
+
+
+def _tabulated(model: CountsModel) -> CountsModel:
+    """The model, which now holds its tables."""
+    model.tables()
+    model.backgrounds()
+    return model
 
 
 def _pilot_data(model: CountsModel, items: int) -> Counts:

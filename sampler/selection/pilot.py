@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -46,18 +47,20 @@ def run_pilot(model: CountsModel, check: Callable[[], None], earlier: Pilot | No
     """Run afresh, or from an earlier pilot's state. `check` is called between batches, and may raise."""
     model = model.with_settings(model.settings.replace(iterations=ITERATIONS, burn_in=0))
     chain = earlier.chain.under(model.settings) if earlier else Chain.first(model, 0)
-    algorithm, estimates = workspace(model), []
+    algorithm, estimates, normalisers = workspace(model), [], []
     assert isinstance(algorithm, Fast) and isinstance(algorithm.model, Tabulated)
     chain = chain.ready_for(model, 0)
-    while chain.iteration < chain.end:
-        check()
-        with core():
-            chain = chain.advanced(algorithm, None, BATCH)
-            if chain.end - chain.iteration < ITERATIONS / 2:
-                evidence, entropy = _evidence(algorithm.model, algorithm.common)
-                called, genotypes = _normalisers(model, chain.state)
-                estimates.append((evidence - called, entropy, genotypes))
-    evidence, entropy, genotypes = np.transpose(estimates)
+    with ThreadPoolExecutor(1) as beside_the_chain:
+        while chain.iteration < chain.end:
+            check()
+            with core():
+                chain = chain.advanced(algorithm, None, BATCH)
+                if chain.end - chain.iteration < ITERATIONS / 2:
+                    estimates.append(_evidence(algorithm.model, algorithm.common))
+                    normalisers.append(beside_the_chain.submit(_normalisers, model, chain.state))
+    evidence, entropy = np.transpose(estimates)
+    called, genotypes = np.transpose([each.result() for each in normalisers])
+    evidence -= called
     evidence += model.tables().log_scales.sum()
     return Pilot(model, chain, evidence.mean(), (evidence - entropy).max(), (evidence - genotypes).mean())
 
@@ -73,8 +76,8 @@ def _normalisers(model: CountsModel, state: State) -> tuple[float, float]:
     chances = model.reads().chance_called(model.copies().vafs(fractions, 1), selection.threshold)
     called = np.log(np.maximum(chances, LEAST_CALLED))[clustered].sum()
     if (in_tail := state.labels == Background.TAIL).any():
-        limits = np.array(selection.tail_limits)
-        called += log_handicap(model.reads(), model.copies(), selection.threshold, limits)[in_tail].sum()
+        reads, copies = model.reads().take(in_tail), model.copies().take(in_tail)
+        called += log_handicap(reads, copies, selection.threshold, np.array(selection.tail_limits)).sum()
     return called, model.genotypes().log_total_weights(fractions)[clustered].sum()
 
 

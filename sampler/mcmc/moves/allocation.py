@@ -43,6 +43,7 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
     labels, sizes, weights, peaks = partition.labels, partition.sizes, partition.weights, partition.peaks
     backgrounds, kinds = partition.backgrounds, len(partition.backgrounds.labels)
     top = clusters = partition.clusters[0]
+    log_most_outside = math.log(1.0 + kinds + min(kinds, 1) * len(labels))  # the sum of the n_b + 1, and 1
     for item in range(len(labels)):
         own = signed(labels[item])
         alone = own < FIRST_BACKGROUND and sizes[unsigned(own)] == 1
@@ -52,6 +53,13 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
         best_outside = log_new
         for kind in range(kinds):
             best_outside = max(best_outside, backgrounds.log_likelihoods[item, kind])
+
+        # Most items stay, so that takes the lowest values of u, and a bound often spares the exact weights.
+        u = rng.random()
+        if own < FIRST_BACKGROUND and not alone:
+            log_outside = best_outside + log_most_outside
+            if u * (1 + model.most_odds_of_leaving(item, own, sizes, top, log_outside)) < 1:
+                continue
 
         while True:
             peak, best, mass = peaks[item], broadcast(best_outside), broadcast(0.0)
@@ -71,9 +79,8 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
         if kinds:
             weight_backgrounds = _weigh_backgrounds(backgrounds, item, own, peak)
 
-        # Most items stay, so that is tested first.
         partition.masses[item] = whole = total(mass) + weight_new + weight_backgrounds
-        u = rng.random() * whole - weight_own
+        u = u * whole - weight_own
         if u < 0:
             continue
         if u < weight_new:

@@ -1,12 +1,13 @@
 """Read counts: alt_ij ~ Binomial(depth_ij, p_kj) for item i in cluster k, with p_kj ~ Beta(a, b)."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import betaln
 
+from sampler.models.counts.screen import NOT_YET, Screen, most_odds_of_leaving, set_position
 from sampler.models.statistics import SPARE_ROWS, ExponentialFamily, FullyConjugate
 from sampler.numerics.compiled import inline, unsigned, with_methods
 from sampler.numerics.lanes import WIDTH, Lanes, aligned, broadcast, load, padded, store, total
@@ -25,17 +26,19 @@ class _Arrays(NamedTuple):
     starts: np.ndarray  # item i has variant reads in samples `carriers[starts[i]:starts[i + 1]]` alone
     carriers: np.ndarray
     log_marginals_alone: np.ndarray  # N log marginals
-    stats: np.ndarray
-    estimates: np.ndarray
-    positions: np.ndarray
-    logits: np.ndarray  # sample x cluster: log(p / (1 - p))
-    log_misses: np.ndarray  # sample x cluster: log(1 - p)
+    screen: Screen
+    stats: np.ndarray = NOT_YET
+    estimates: np.ndarray = NOT_YET
+    positions: np.ndarray = NOT_YET
+    logits: np.ndarray = NOT_YET  # sample x cluster: log(p / (1 - p))
+    log_misses: np.ndarray = NOT_YET  # sample x cluster: log(1 - p)
 
 
 @with_methods
 class Binomial(_Arrays, FullyConjugate, ExponentialFamily):
     @classmethod
-    def build(cls, alt: np.ndarray, depth: np.ndarray, slots: int, a: float = 1, b: float = 1) -> Binomial:
+    def of(cls, alt: np.ndarray, depth: np.ndarray, a: float = 1, b: float = 1) -> Binomial:
+        """The arrays that all chains share. Each gets those that it changes from `for_a_chain`."""
         items, samples = alt.shape
         width = padded(samples)
         features = aligned(items, 2 * width)
@@ -50,11 +53,17 @@ class Binomial(_Arrays, FullyConjugate, ExponentialFamily):
             starts=np.r_[0, np.count_nonzero(alt, axis=1).cumsum()].astype(np.uint32),
             carriers=np.nonzero(alt)[1].astype(np.uint32),
             log_marginals_alone=(betaln(a + alt, b + (depth - alt)) - betaln(a, b)).sum(axis=1),
-            stats=aligned(slots + SPARE_ROWS, 2 * width),
-            estimates=aligned(2, 2 * width),
-            positions=aligned(slots, 1, samples, fill=0.5),
-            logits=aligned(width, slots),
-            log_misses=aligned(width, slots),
+            screen=Screen.of(alt, depth),
+        )
+
+    def for_a_chain(self, slots: int) -> Self:
+        return self._replace(
+            screen=self.screen.for_a_chain(self.samples, slots),
+            stats=aligned(slots + SPARE_ROWS, 2 * self.width),
+            estimates=aligned(2, 2 * self.width),
+            positions=aligned(slots, 1, self.samples, fill=0.5),
+            logits=aligned(self.width, slots),
+            log_misses=aligned(self.width, slots),
         )
 
     def log_marginal(self, row: int, size: int) -> float:
@@ -95,6 +104,11 @@ class Binomial(_Arrays, FullyConjugate, ExponentialFamily):
             hits += self.features[row, carrier] * load(self.logits, (carrier, first))
         return even + odd + hits, broadcast(1.0)
 
+    def most_odds_of_leaving(
+        self, item: int, own: int, sizes: np.ndarray, top: int, log_outside: float
+    ) -> float:
+        return most_odds_of_leaving(self.screen, item, own, sizes, top, log_outside)
+
     def open_cluster(self, cluster: int, item: int, rng: Generator) -> None:
         for j in range(self.samples):
             alt, depth = self.features[item, j], self.features[item, self.width + j]
@@ -122,3 +136,4 @@ def _tabulate(model: Binomial, cluster: int) -> None:
         p = model.positions[cluster, 0, j]
         model.logits[j, cluster] = math.log(p / (1 - p))
         model.log_misses[j, cluster] = math.log(1 - p)
+        set_position(model.screen, cluster, j, math.log(p), model.log_misses[j, cluster])

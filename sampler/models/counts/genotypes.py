@@ -68,7 +68,7 @@ class Copies(NamedTuple):
         true = np.minimum(self.slope * multiplicities * fractions / dilution, 1)
         return self.error_rate + (1 - 2 * self.error_rate) * true
 
-    def take(self, index: tuple[np.ndarray, np.ndarray]) -> Copies:
+    def take(self, index: np.ndarray | tuple[np.ndarray, np.ndarray]) -> Copies:
         return Copies(*(part[index] for part in self))
 
 

@@ -14,6 +14,7 @@ from sampler.data import Counts
 from sampler.models.backgrounds import BackgroundTable
 from sampler.models.counts.account import account
 from sampler.models.counts.backgrounds import background_table, miscall_rate
+from sampler.models.counts.binomial import Binomial
 from sampler.models.counts.genotypes import Copies, Genotypes
 from sampler.models.counts.reads import Reads
 from sampler.models.counts.selection import CountsSelection
@@ -54,9 +55,8 @@ class CountsModel(Model):
     def with_selection(self, **changes: Any) -> CountsModel:
         model = CountsModel(self.data, self.settings, replace(self.selection, **changes))
         if changes.keys() <= {"precision", "backgrounds", "tail_limits"}:
-            model._made = {
-                name: part for name, part in self._made.items() if name not in ("tables", "backgrounds")
-            }
+            outdated = ("backgrounds", "tables") if "precision" in changes else ("backgrounds",)
+            model._made = {name: part for name, part in self._made.items() if name not in outdated}
         return model
 
     def description(self) -> dict[str, Any]:
@@ -81,6 +81,10 @@ class CountsModel(Model):
     def genotypes(self) -> Genotypes:
         choices = self.selection.multiplicity, self.selection.allele_loss
         return self._once("genotypes", lambda: Genotypes(self.copies(), self.reads().depth > 0, *choices))
+
+    def binomial(self) -> Binomial:
+        data, shape = self.data, self.selection.prior.shape
+        return self._once("binomial", lambda: Binomial.of(data.alt, data.depth, shape))
 
     def tables(self) -> Tables:
         return self._once("tables", self._tabulate)

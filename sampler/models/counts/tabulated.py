@@ -13,6 +13,7 @@ from numpy.random import Generator
 
 from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.counts.tables import Grid, Tables
+from sampler.models.likelihood import Unscreened
 from sampler.models.statistics import SPARE_ROWS, FullyConjugate, clear_row
 from sampler.numerics.compiled import inline, kernel, signed, unsigned, with_methods
 from sampler.numerics.lanes import (
@@ -26,6 +27,7 @@ from sampler.numerics.lanes import (
     load,
     maximum,
     padded,
+    prefetch,
     store,
     total,
 )
@@ -56,7 +58,7 @@ class _Arrays(NamedTuple):
 
 
 @with_methods
-class Tabulated(_Arrays, FullyConjugate):
+class Tabulated(_Arrays, FullyConjugate, Unscreened):
     @classmethod
     def build(cls, tables: Tables, slots: int) -> Tabulated:
         items, samples, size = len(tables.log_scales), len(tables.sample_starts) - 1, len(tables.grid.points)
@@ -111,6 +113,8 @@ class Tabulated(_Arrays, FullyConjugate):
         for j in range(self.rows.shape[1]):
             entry = self.rows[item, j]
             result += table[entry, self.estimates[0, j]] - table[entry, self.estimates[1, j]]
+            for point in range(0, min(table.shape[1], 128), 2 * WIDTH):  # `add` reads the row next.
+                prefetch(table, (entry, point))
         return result
 
     def draw_position(self, cluster: int, size: int, rng: Generator) -> None:

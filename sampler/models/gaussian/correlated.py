@@ -30,6 +30,7 @@ from sampler.models.gaussian.wishart import (
     draw_covariance,
     product_column,
 )
+from sampler.models.likelihood import Unscreened
 from sampler.models.statistics import recount
 from sampler.numerics.compiled import inline, kernel, signed, with_methods
 from sampler.numerics.lanes import WIDTH, Lanes, aligned, broadcast, load, maximum, store
@@ -39,11 +40,7 @@ from sampler.numerics.special import LOG_2PI, log
 LEAST_PIVOT = 1e-30
 
 
-@with_methods
-class Correlated(NamedTuple):
-    """A new cluster's Sigma is proposed from its posterior given one exact point: the item, shrunk by its
-    noise."""
-
+class _Arrays(NamedTuple):
     latent: NormalWishart
     values: np.ndarray
     variances: np.ndarray
@@ -55,6 +52,12 @@ class Correlated(NamedTuple):
     roots: np.ndarray  # cluster x M x M: the Cholesky factors of Sigma
     factors: np.ndarray  # scratch: as `tables` for eight clusters, and a further row of pivots
     offsets: np.ndarray  # scratch, M
+
+
+@with_methods
+class Correlated(_Arrays, Unscreened):
+    """A new cluster's Sigma is proposed from its posterior given one exact point: the item, shrunk by its
+    noise."""
 
     @classmethod
     def build(cls, values: np.ndarray, variances: np.ndarray, slots: int, prior: Hyperprior) -> Correlated:

@@ -20,6 +20,7 @@ from sampler.models.gaussian.hyperprior import (
     learn_hyperparameters,
 )
 from sampler.models.gaussian.normal import MAX_RHO2, Normal, draw_latent_points
+from sampler.models.likelihood import Unscreened
 from sampler.numerics.compiled import inline, kernel, signed, unsigned, with_methods
 from sampler.numerics.lanes import (
     WIDTH,
@@ -39,10 +40,7 @@ from sampler.numerics.special import log, log_gamma
 MEAN, MEAN_VARIANCE, RHO2, PRECISION, SUM = range(5)
 
 
-@with_methods
-class Noisy(NamedTuple):
-    """A new cluster's rho2 has no closed-form posterior, so it is proposed from a fitted inverse gamma."""
-
+class _Arrays(NamedTuple):
     latent: Normal
     shapes: np.ndarray  # N x M: each item's proposal
     scales: np.ndarray
@@ -51,6 +49,11 @@ class Noisy(NamedTuple):
     precisions: np.ndarray  # cluster x dimension: P
     sums: np.ndarray  # cluster x dimension: sum(x / v)
     tables: np.ndarray  # dimension x (m, 1 / P, rho2, P, sum) x cluster
+
+
+@with_methods
+class Noisy(_Arrays, Unscreened):
+    """A new cluster's rho2 has no closed-form posterior, so it is proposed from a fitted inverse gamma."""
 
     @classmethod
     def build(cls, latent: Normal) -> Noisy:

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from sampler.models.gaussian.hyperprior import ALPHA0, BETA0, KAPPA0
 from sampler.models.gaussian.normal import Normal, constant, posterior
+from sampler.models.likelihood import Unscreened
 from sampler.models.statistics import (
     clear_row,
 )
@@ -15,14 +16,16 @@ from sampler.numerics.lanes import WIDTH, Lanes, aligned, broadcast, count_from,
 from sampler.numerics.special import log
 
 
-@with_methods
-class Student(NamedTuple):
+class _Arrays(NamedTuple):
     latent: Normal
     sizes: np.ndarray
     tables: np.ndarray  # dimension x (mean, 1 / beta_n) x cluster
     heights: np.ndarray  # the log density at the mean, for (a newcomer, a member) x cluster
     scratch: np.ndarray
 
+
+@with_methods
+class Student(_Arrays, Unscreened):
     @classmethod
     def build(cls, latent: Normal) -> Student:
         slots = len(latent.positions)
