@@ -48,7 +48,7 @@ def test_the_bound_is_above_the_true_odds_and_close_at_usual_depths(depth, clust
 
 @pytest.mark.parametrize("backgrounds", ["off", "on"])
 def test_the_draws_are_those_of_scoring_every_item(backgrounds):
-    data = simulate.microdissections(items=1_000, samples=6, clones=12, depth=40).data
+    data = simulate.microdissections(items=1_000, samples=12, clones=12, depth=40).data
     model = select(data, Settings(overdispersion="none", tail=backgrounds, noise=backgrounds))
     screened, in_full = workspace(model), workspace(model)
     # So large an allowance for rounding leaves every item in doubt.
