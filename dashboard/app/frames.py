@@ -27,6 +27,8 @@ ECHO_SECONDS = 5
 """How long to wait for the browser to report a frame painted. A hidden tab never does."""
 DRAWING_SHARE = 0.25
 """The share of the time that may go to drawing while the chains run flat out."""
+WATCHING_SHARE = 0.5
+"""The same at a set pace. A slow browser needs the rest of the time to answer the user."""
 LONGEST_REST_SECONDS = 0.5
 DIAGNOSTICS_SECONDS = 0.25
 """The least time between two computations of R-hat and ESS while the chains run."""
@@ -103,8 +105,7 @@ class FrameLoop:
         asked = draws.posterior, snapshot.status, live.view, live.shown
         arrived = draws.iterations, id(diagnostics), failure, clusters, progress_fields(snapshot)
         if self._drawn[:1] == (asked,) and selected is self._selected:
-            resting = session.pace is None and time.monotonic() < self._rest_until
-            if self._drawn[1] == arrived or resting:
+            if self._drawn[1] == arrived or time.monotonic() < self._rest_until:
                 return
         self._drawn, self._selected, self._began = (asked, arrived), selected, time.monotonic()
         snapshot = live.with_partial_iteration(snapshot)
@@ -145,9 +146,9 @@ class FrameLoop:
         return self._final_diagnostics.poll(key, lambda: result.diagnostics) or recent
 
     def _schedule_next_frame(self, _: object) -> None:
-        """The browser often shares the chains' cores, so a run flat out is drawn only part of the time."""
-        cost = time.monotonic() - self._began
-        self._rest_until = self._began + min(cost / DRAWING_SHARE, LONGEST_REST_SECONDS)
+        """The browser often shares the chains' cores, so new draws are drawn only part of the time."""
+        cost, share = time.monotonic() - self._began, WATCHING_SHARE if self._session.pace else DRAWING_SHARE
+        self._rest_until = self._began + min(cost / share, LONGEST_REST_SECONDS)
 
     @contextmanager
     def _batch(self) -> Iterator[None]:

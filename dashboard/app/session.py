@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from sampler.formats.text.source import File, name_of
 from sampler.models import backgrounds
 from sampler.runtime.snapshot import Snapshot
 from sampler.settings import Settings
-from sampler.simulate import EXAMPLES
+from sampler.simulate import EXAMPLES, Simulated
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 400, 700, 1_000, 1_500, 3_000, None)
 """Iterations a second for each chain. None is flat out."""
@@ -52,7 +53,7 @@ class Source:
     @classmethod
     def simulate(cls, example: str, **options: Any) -> Source:
         options = OPTIONS.get(example, {}) | options
-        made = EXAMPLES[example].make(**options)
+        made = _simulated(example, **options)
         truth = pd.Series(made.truth, made.data.ids, name="Truth").astype(str)
         truth = truth.str.zfill(len(str(made.truth.max())))  # so that they sort as numbers
         truth = truth.mask(made.truth == 0, backgrounds.Background.TAIL.title)
@@ -62,6 +63,12 @@ class Source:
     def load(cls, file: File) -> Source:
         saved = from_file(file)
         return cls(saved.data, f"Saved run {name_of(file)}", saved=saved)
+
+
+@lru_cache(maxsize=4)
+def _simulated(example: str, **options: Any) -> Simulated:
+    """Data are read-only, so tabs share an example, and with it the model that its pilot chains chose."""
+    return EXAMPLES[example].make(**options)
 
 
 class SessionState(NamedTuple):

@@ -149,7 +149,8 @@ class LiveTab(pn.viewable.Viewer):
         if in_pairs:
             axes = scene.axes[0], scene.axes[1]
         if (look := (scene, axes, self._labels, self.board.scale, in_pairs)) != self._look:
-            self.plots.show(scene, axes, self._labels, self.board.scale, in_pairs)
+            with pn.io.hold(freeze=True):  # Bokeh would search the whole page for every new tick and label.
+                self.plots.show(scene, axes, self._labels, self.board.scale, in_pairs)
             self._look = look
             self.board.enlarge()
         settings = self._session.settings
