@@ -1,7 +1,6 @@
 """The page, in headless Chromium on the same cores as its server"""
 
 import asyncio
-import shutil
 import time
 from contextlib import contextmanager
 from functools import partial
@@ -22,7 +21,7 @@ from sampler import simulate
 from sampler.posterior.diagnostics import diagnose
 from tests.benchmarks.common import heading, row
 from tests.benchmarks.processes import DPSCOPE
-from tests.browser.conftest import Dashboard, served
+from tests.browser.conftest import Dashboard, chromium, served
 
 FRAMES = 30
 SECONDS = 10
@@ -55,7 +54,7 @@ def main():
     heading("Command to first frame, s", "Frames a second", "Longest gap, s", "Speed kept with the page open")
     alone = speed_alone()
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium())
         dashboard = Dashboard(browser.new_page(viewport={"width": 1440, "height": 900}))
         began = time.perf_counter()
         with served(DPSCOPE, "--no-browser") as (_, address):

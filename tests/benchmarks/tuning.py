@@ -1,7 +1,6 @@
 """Tuning on gwas in Chromium: from releasing a slider, and a 7 x 7 map"""
 
 import re
-import shutil
 import statistics
 import time
 
@@ -10,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.benchmarks.common import DATA, FILES, available, heading, row
 from tests.benchmarks.processes import DPSCOPE
-from tests.browser.conftest import Dashboard, served
+from tests.browser.conftest import Dashboard, chromium, served
 
 RELEASES = (0.3, 0.6, 0.4, 0.8, 0.5, 0.35, 0.7)
 RELEASE = """async ([slider, value]) => {
@@ -74,7 +73,7 @@ def main():
     first, role, second = FILES["gwas"]
     command = DPSCOPE, DATA / first, f"--{role}", DATA / second, "--no-browser"
     with served(*command) as (server, address), sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium())
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(120_000)
         page.goto(address)

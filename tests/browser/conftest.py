@@ -124,9 +124,14 @@ class Dashboard:
         self.page.mouse.up()
 
 
+def chromium():
+    """The headless shell is Chromium without its own windows and menus, and so starts a tab sooner."""
+    return os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell") or shutil.which("chromium")
+
+
 @pytest.fixture(scope="session")
 def browser():
-    executable = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    executable = chromium()
     if executable is None:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
     with sync_playwright() as playwright:
@@ -177,8 +182,15 @@ def url(serving):
         yield f"{address}/dashboard"
 
 
+@pytest.fixture(scope="session")
+def browser_window(browser):
+    """Tests open their tabs in one window, so that the page's scripts are fetched and compiled once."""
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        yield context
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser_window):
     """Opens a tab. Every test also checks for console errors and for requests beyond loopback."""
     faults = []
 
@@ -187,7 +199,7 @@ def visit(browser):
             faults.append(f"request to {request.url}")
 
     def open_tab(address, prepare=lambda page: None):
-        page = tabs.enter_context(browser.new_page(viewport={"width": 1440, "height": 900}))
+        page = tabs.enter_context(browser_window.new_page())
         page.set_default_timeout(PATIENCE * 1000)
         page.on("request", check)
         page.on("pageerror", lambda error: faults.append(error.stack))

@@ -29,6 +29,8 @@ def simulate(model, algorithm, seed):
         max_clusters=32,
         algorithm=algorithm,
         seed=seed,
+        learn_priors="off",
+        covariance="diagonal",
         **PAPER,
     )
     if model == "binomial":
