@@ -104,9 +104,9 @@ class FrameLoop:
         draws, failure = DrawsKey.of(snapshot), self._diagnostics.failure or self._final_diagnostics.failure
         asked = draws.posterior, snapshot.status, live.view, live.shown
         arrived = draws.iterations, id(diagnostics), failure, clusters, progress_fields(snapshot)
-        if self._drawn[:1] == (asked,) and selected is self._selected:
-            if self._drawn[1] == arrived or time.monotonic() < self._rest_until:
-                return
+        as_asked = self._drawn[:1] == (asked,) and selected is self._selected
+        if as_asked and (self._drawn[1] == arrived or time.monotonic() < self._rest_until):
+            return
         self._drawn, self._selected, self._began = (asked, arrived), selected, time.monotonic()
         snapshot = live.with_partial_iteration(snapshot)
         picture = await asyncio.to_thread(live.compose, snapshot, selected) if live.shown else None
