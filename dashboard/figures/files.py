@@ -18,6 +18,7 @@ from sampler.result import Result
 FORMATS = ("svg", "pdf", "png")
 FILE_NAMES = [f"{name}.{kind}" for name in FIGURES for kind in FORMATS]
 DPI = 300
+MARGIN_INCHES = 0.1
 MOST_VECTOR_DOTS = 10_000
 """More dots than this become an image inside an SVG or PDF file, which would otherwise be slow to open."""
 STYLE: dict[Any, Any] = {
@@ -53,10 +54,11 @@ def tree_svg(result: Result, ids: np.ndarray | None = None) -> str:
 def _rendered(overlay: hv.Overlay, formats: Sequence[str]) -> dict[str, bytes]:
     buffers = {kind: io.BytesIO() for kind in formats}
     with _pyplot_lock, mpl.rc_context(STYLE):
-        figure = hv.render(overlay, backend="matplotlib")
+        figure = hv.renderer("matplotlib").get_plot_state(overlay)  # `hv.render` would plot it twice.
         figure.axes[0].spines[["top", "right"]].set_visible(False)
         for marks in figure.axes[0].collections:
             marks.set_rasterized(len(marks.get_offsets()) > MOST_VECTOR_DOTS)
+        bounds = figure.get_tightbbox().padded(MARGIN_INCHES)  # `savefig` would draw twice to find them.
         for kind, buffer in buffers.items():
-            figure.savefig(buffer, format=kind, dpi=DPI, bbox_inches="tight")
+            figure.savefig(buffer, format=kind, dpi=DPI, bbox_inches=bounds)
     return {kind: buffer.getvalue() for kind, buffer in buffers.items()}

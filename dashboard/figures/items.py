@@ -4,6 +4,7 @@ from itertools import combinations
 
 import holoviews as hv
 import numpy as np
+import pandas as pd
 from matplotlib.ticker import MaxNLocator
 from scipy.cluster.hierarchy import leaves_list
 
@@ -20,14 +21,16 @@ PANEL = 0.88
 """The share of its place in the grid that a pair's panel fills."""
 MOST_WITH_SCALES = 5
 """With more samples, the panels are too small for numbers on their axes."""
+MOST_PAIRED = 24
+"""With more samples, a panel would be too small to show its clusters."""
 KEY_ROWS = 21
 
 
 def pairs(subject: Subject, pen: Pen) -> hv.Overlay:
     """A triangle of scatter plots on one scale, with the clusters' key beside it."""
-    samples, values = subject.sample_order, subject.scene.values
+    samples, values = _paired_samples(subject), subject.scene.values
     names, panels = [subject.samples[sample] for sample in samples], len(samples) - 1
-    side, (low, high) = max(SIDE, 22 * panels), extent(values)
+    low, high = extent(values)
     places, colours = PANEL * (values[:, samples] - low) / (high - low), _item_colours(subject)
     corners, points, items = [], [], []
     for first, second in combinations(range(len(samples)), 2):
@@ -35,13 +38,13 @@ def pairs(subject: Subject, pen: Pen) -> hv.Overlay:
         xy = places[:, [first, second]] + corners[-1]
         known = np.flatnonzero(np.isfinite(xy).all(axis=1))
         # Of the items that fall on one pixel, only one could be seen.
-        pixels = np.rint(xy[known] * side / panels) @ [1, 2 * side]
+        pixels = np.rint(xy[known] * SIDE / panels) @ [1, 2 * SIDE]
         items.append(np.sort(known[np.unique(pixels, return_index=True)[1]]))
         points.append(xy[items[-1]])
     left, bottom = np.transpose(corners)[..., None]
     x, y = left + PANEL * np.array([0, 1, 1, 0, 0]), bottom + PANEL * np.array([0, 0, 1, 1, 0])
     column, row = np.divmod(np.arange(len(subject.colours)), KEY_ROWS)
-    step, top = 24 * panels / side, panels - 1 + PANEL
+    step, top = 24 * panels / SIDE, panels - 1 + PANEL
     across, up = np.concatenate(points).T
     layers = [
         pen.lines(x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:], f"{INK}80"),
@@ -72,8 +75,17 @@ def pairs(subject: Subject, pen: Pen) -> hv.Overlay:
         x_axis, y_axis = Axis((0, top), quantity, x_scale), Axis((0, top), quantity, y_scale)
     else:
         label = f"{quantity}, from {np.nanmin(values):.2g} to {np.nanmax(values):.2g} in each panel"
-        x_axis, y_axis = Axis((0, top), label, x_ticks, rotation=90), Axis((0, top), "", y_ticks)
-    return pen.figure(layers, x_axis._replace(limits=(0, end)), y_axis, (side * end / top, side))
+        some = f"The {len(samples)} of {len(subject.samples):,} in which the clusters differ most"
+        x_axis = Axis((0, top), label, x_ticks, rotation=90)
+        y_axis = Axis((0, top), some if len(samples) < len(subject.samples) else "", y_ticks)
+    return pen.figure(layers, x_axis._replace(limits=(0, end)), y_axis, (SIDE * end / top, SIDE))
+
+
+def _paired_samples(subject: Subject) -> list[int]:
+    """All of them, or those in which the items' clusters have the most variance, in their usual order."""
+    means = pd.DataFrame(subject.scene.values).groupby(subject.labels).transform("mean")
+    chosen = means.var(ddof=0).fillna(0).nlargest(MOST_PAIRED).index
+    return [sample for sample in subject.sample_order if sample in chosen]
 
 
 def similarity_matrix(subject: Subject, pen: Pen) -> hv.Overlay:

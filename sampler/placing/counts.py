@@ -1,6 +1,8 @@
 """The likelihoods of new mutations under a fitted model for read counts."""
 
 from dataclasses import replace
+from functools import cache
+from itertools import starmap
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -86,7 +88,9 @@ class OnGrid:
     def __init__(self, model: CountsModel) -> None:
         self.backgrounds, self._genotypes = model.backgrounds(), model.genotypes()
         self._tables = tables = model.tables()
-        self._sample_of_row = np.repeat(np.arange(model.data.shape[1]), np.diff(tables.sample_starts))
+        # Reading a column is slow, and most draws put a cluster at the same few points of the grid.
+        by_sample = np.split(tables.table, tables.sample_starts[1:-1])
+        self._column = cache(lambda sample, point: by_sample[sample][:, point].copy())
         self._rows_of_genotype = csr_array(
             (np.ones(len(tables.entry_rows)), tables.entry_rows, tables.entry_starts),
             shape=(len(tables.log_weights), len(tables.table)),
@@ -94,8 +98,8 @@ class OnGrid:
 
     def in_clusters(self, positions: np.ndarray) -> np.ndarray:
         tables = self._tables
-        points = np.searchsorted(tables.grid.edges[1:-1], positions[:, 0].T, side="right")
-        by_row = np.take_along_axis(tables.table, points[self._sample_of_row], axis=1)
+        points = np.searchsorted(tables.grid.edges[1:-1], positions[:, 0], side="right").tolist()
+        by_row = np.array([np.concatenate([*starmap(self._column, enumerate(each))]) for each in points]).T
         by_genotype = self._rows_of_genotype @ by_row + tables.log_weights[:, None]
         return self._genotypes.by_item(by_genotype).T + tables.log_scales
 

@@ -51,14 +51,19 @@ class NewMeasurements:
         )
 
     def _with_covariance(self, position: np.ndarray) -> np.ndarray:
-        """A missing entry is given the row and column of an identity matrix, which add nothing."""
-        seen = self._seen
-        gaps = ((self._values - position[0]) * seen)[..., None]
-        noise = np.where(seen, self._variances + ROUNDING * position[1], 1)
-        covariances = position[COVARIANCE:] * (seen[:, None] & seen[..., None])
-        covariances += noise[..., None] * np.eye(seen.shape[1])
-        squares = (gaps * np.linalg.solve(covariances, gaps)).sum(axis=(1, 2))
-        return -(squares + np.linalg.slogdet(covariances)[1]) / 2
+        """A missing entry is given the row and column of an identity matrix, which add nothing.
+
+        Each dimension in turn is scored given those before it, for all the items at once.
+        """
+        seen, diagonal = self._seen.T, np.arange(self._seen.shape[1])
+        gaps = np.multiply((self._values - position[0]).T, seen, order="C")
+        covariances = np.multiply(position[COVARIANCE:, :, None], seen[:, None] & seen, order="C")
+        covariances[diagonal, diagonal] += np.where(seen, (self._variances + ROUNDING * position[1]).T, 1)
+        for j in diagonal[:-1]:
+            slopes = covariances[j + 1 :, j] / covariances[j, j]
+            gaps[j + 1 :] -= slopes * gaps[j]
+            covariances[j + 1 :, j + 1 :] -= slopes[:, None] * covariances[j, j + 1 :]
+        return _log_normal(gaps, covariances[diagonal, diagonal]).sum(axis=0)
 
     def _log_marginals(
         self, rows: slice, kappa0: np.ndarray, alpha0: np.ndarray, beta0: np.ndarray

@@ -120,3 +120,14 @@ def test_fit_writes_the_figures_that_the_data_allow(tmp_path, example, names):
     assert [name.removesuffix(".pdf") for name in listed if name.endswith(".pdf")] == names
     assert (tmp_path / "similarity.pdf").read_bytes().startswith(b"%PDF")
     assert round(Image.open(io.BytesIO((tmp_path / "similarity.png").read_bytes())).info["dpi"][0]) == 300
+
+
+def test_of_many_samples_the_pairs_are_those_that_separate_the_clusters():
+    values = np.random.default_rng(1).normal(size=(40, 60))
+    values[:20, 36:] += 6
+    names = [f"{'telling' if j >= 36 else 'idle'}{j}" for j in range(60)]
+    table = pd.DataFrame(values, columns=names)
+    result = sampler.fit(sampler.Measurements(table, 0 * table + 0.1), iterations=200)
+    drawn = figure_files(Subject.of(result), ["svg"])["pairs.svg"].decode()
+    assert [name for name in names if f">{name}<" in drawn] == names[36:]
+    assert "The 24 of 60" in drawn
