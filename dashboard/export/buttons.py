@@ -7,7 +7,7 @@ import panel_material_ui as pmui
 
 from dashboard.app.session import Session, Source
 from dashboard.components.file_button import file_button
-from sampler.tuning.cohort import folder_names
+from sampler.formats.write.folder import folder_names
 
 
 def file_name(source: Source | None, name: str) -> str:

@@ -1,6 +1,5 @@
 """A fit for each patient, written to a folder of its own as soon as it ends."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -16,7 +15,7 @@ from sampler.formats.assemble.files import gather
 from sampler.formats.reading import assemble
 from sampler.formats.text.choices import Choices, picked
 from sampler.formats.text.source import File
-from sampler.formats.write.folder import Files, Folder, check_writable, reserved, write_files
+from sampler.formats.write.folder import Files, Folder, check_writable, folder_names, reserved, write_files
 from sampler.formats.write.tsv import to_tsv
 from sampler.result import Result
 from sampler.runtime.jobs import Failure, Jobs
@@ -77,20 +76,6 @@ def fit_cohort(
         table.insert(0, "patient", list(patients))
         write_files(directory, {SUMMARY: to_tsv(table)}, force)
     return table
-
-
-def folder_names(patients: Iterable[str]) -> dict[str, str]:
-    """Letters, digits, - and _ alone, and distinct even where a file system ignores case."""
-    folders, taken = {}, set()
-    for patient in patients:
-        folder = stem = re.sub(r"[^\w-]+", "_", str(patient))[:50].strip("_-") or "patient"
-        number = 1
-        while folder.casefold() in taken:
-            number += 1
-            folder = f"{stem}-{number}"
-        taken.add(folder.casefold())
-        folders[patient] = folder
-    return folders
 
 
 def _row_and_files(result: Result) -> tuple[dict[str, Any], Files]:

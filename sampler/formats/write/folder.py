@@ -1,6 +1,7 @@
 """Files are written whole or not at all, and never over earlier ones unless that is asked for."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,6 +18,20 @@ Files = Mapping[str, str | bytes]
 RESERVATION_LOCK = ".dpscope-reserved.lock"
 WRITING_LOCK = ".dpscope-writing.lock"
 STAGING = ".dpscope-unfinished"
+
+
+def folder_names(patients: Iterable[str]) -> dict[str, str]:
+    """Letters, digits, - and _ alone, and distinct even where a file system ignores case."""
+    folders, taken = {}, set()
+    for patient in patients:
+        folder = stem = re.sub(r"[^\w-]+", "_", str(patient))[:50].strip("_-") or "patient"
+        number = 1
+        while folder.casefold() in taken:
+            number += 1
+            folder = f"{stem}-{number}"
+        taken.add(folder.casefold())
+        folders[patient] = folder
+    return folders
 
 
 @contextmanager
