@@ -49,7 +49,8 @@ def attend(
             if connection.brought:
                 session.problem = f"{GONE} {session.problem}".strip()
 
-    def beat() -> None:
+    async def beat() -> None:
+        """Bokeh would run a plain function in a thread, and it could meet a half-changed session."""
         work = page.work()
         connection.param.update(beats=connection.beats + 1, too_large=bool(work and not work.can_wait))
 
