@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,6 +6,8 @@ import pytest
 
 # The tests' workers already fill the cores, and idle BLAS threads would spin on them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Imports and numba's compiler make millions of lasting objects, among which Python would collect in vain.
+gc.set_threshold(100_000, 10, 10)
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

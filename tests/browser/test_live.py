@@ -9,8 +9,13 @@ def pictures(dashboard):
     return {name: dashboard.pixels(name) for name in PLOTS}
 
 
-@pytest.mark.parametrize("model", ["Binomial", "Gaussian"])
-def test_all_five_plots_move_until_paused(dashboard, model):
+def test_all_five_plots_move_until_paused(dashboard):
+    move_pause_step_and_restart(dashboard, "Binomial")
+    dashboard.press("Run")
+    move_pause_step_and_restart(dashboard, "Gaussian")
+
+
+def move_pause_step_and_restart(dashboard, model):
     dashboard.press(model)
     kappa0 = dashboard.page.get_by_role("textbox", name="κ₀")
     expect(kappa0).to_be_enabled(enabled=model == "Gaussian")
@@ -47,6 +52,8 @@ def test_a_prior_moves_the_posterior_without_a_restart(dashboard):
         )
 
     dashboard.set("Iterations", 10**6)
+    for _ in range(3):
+        dashboard.page.get_by_role("slider", name="Speed").press("ArrowRight")
     dashboard.eventually(lambda: dashboard.iteration() > 500)
     dashboard.pause()
     reached, before = dashboard.iteration(), median_log10_alpha()

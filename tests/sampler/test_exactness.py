@@ -36,7 +36,7 @@ def test_reference_posteriors(shared, case, algorithm):
     else:
         data = sampler.Measurements(case["values"], case["variances"])
     priors = {name: case[name] for name in (*PRIOR, "kappa0", "alpha0", "beta0_scale") if name in case}
-    result = draw(data, algorithm=algorithm, **priors)
+    result = draw(data, algorithm=algorithm, max_clusters=40, **priors)
     assert cluster_shares(result) == pytest.approx(case["p_clusters"], abs=0.01)
     assert result.psm() == pytest.approx(np.array(case["psm"]), abs=0.01)
 
@@ -86,8 +86,7 @@ def test_deep_coverage(depth):
     assert exact.distance(result.draws, exact.posterior(exact.binomial_marginal(alt, depths), 6, 3, 4)) < 0.01
 
 
-@ALGORITHMS
-def test_more_clusters_and_dimensions_than_one_vector_holds(algorithm):
+def test_more_clusters_and_dimensions_than_one_vector_holds():
     rng = np.random.default_rng(1)
     values, variances = rng.normal(size=(10, 11)), rng.uniform(0, 0.5, (10, 11))
     alt, depth = rng.binomial(3, rng.uniform(size=(10, 11))), np.full((10, 11), 3)
@@ -95,10 +94,11 @@ def test_more_clusters_and_dimensions_than_one_vector_holds(algorithm):
         (sampler.Counts(alt, depth), exact.binomial_marginal(alt, depth)),
         (sampler.Measurements(values, variances), exact.gaussian_marginal(values, variances)),
     ):
-        result = draw(data, 100_000, algorithm=algorithm, alpha_shape=16)
         truth = exact.cluster_posterior(marginal, 10, 16, 4)
         assert truth[8:].sum() > 0.02
-        assert cluster_shares(result) == pytest.approx(truth, abs=0.01)
+        for algorithm in ("fast", "published"):
+            result = draw(data, 100_000, algorithm=algorithm, alpha_shape=16, max_clusters=56)
+            assert cluster_shares(result) == pytest.approx(truth, abs=0.01), algorithm
 
 
 def test_a_changed_prior_reaches_the_new_posterior():

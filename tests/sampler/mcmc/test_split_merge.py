@@ -6,6 +6,7 @@ from numba import njit
 from scipy.special import betaln, comb, expit, gammaln, logsumexp
 
 import sampler
+from sampler import hooks
 from sampler.mcmc.moves.split_merge import Proposals, split_merge
 from sampler.mcmc.workspace import workspace
 from sampler.models.statistics import recount
@@ -18,7 +19,7 @@ PROPOSALS = pytest.mark.parametrize(
 )
 
 
-@njit
+@njit(pipeline_class=hooks.EntryCompiler, **hooks.WITHOUT_RUNTIME)
 def repeat(model, partition, log_new_cluster, proposals, rng, draws):
     recount(model, partition.labels, 1)
     for draw in range(len(draws)):
