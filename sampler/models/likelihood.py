@@ -23,7 +23,7 @@ class Scorer(Protocol):
         """An upper bound on the weight of all other places, over that of the item's own cluster.
 
         The places that are no cluster weigh exp(`log_outside`) at most. A model that has no bound quicker
-        than `score` inherits from `Unscreened`.
+        than `score` inherits from `statistics.Unscreened`.
         """
 
     def log_marginal_alone(self, item: int) -> float:
@@ -83,14 +83,3 @@ class Conjugate(Protocol):
 
     def draw_position(self, cluster: int, size: int, rng: Generator) -> None:
         """Draw from the posterior given the cluster's statistics."""
-
-
-class Unscreened:
-    """For a model whose every item is scored in full."""
-
-    __slots__ = ()
-
-    def most_odds_of_leaving(
-        self, item: int, own: int, sizes: np.ndarray, top: int, log_outside: float
-    ) -> float:
-        return np.inf

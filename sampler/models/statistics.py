@@ -69,6 +69,17 @@ class FullyConjugate:
         return self
 
 
+class Unscreened:
+    """For a model whose every item is scored in full."""
+
+    __slots__ = ()
+
+    def most_odds_of_leaving(
+        self, item: int, own: int, sizes: np.ndarray, top: int, log_outside: float
+    ) -> float:
+        return np.inf
+
+
 class ExponentialFamily:
     """The methods shared by models in which an item is a row of `features`.
 

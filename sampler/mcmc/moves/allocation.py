@@ -43,7 +43,8 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
     labels, sizes, weights, peaks = partition.labels, partition.sizes, partition.weights, partition.peaks
     backgrounds, kinds = partition.backgrounds, len(partition.backgrounds.labels)
     top = clusters = partition.clusters[0]
-    log_most_outside = math.log(1.0 + kinds + min(kinds, 1) * len(labels))  # the sum of the n_b + 1, and 1
+    # The backgrounds' n_b + 1 and the new cluster's 1 cannot sum to more than this.
+    log_most_outside = math.log(1.0 + (kinds + len(labels) if kinds else 0))
     for item in range(len(labels)):
         own = signed(labels[item])
         alone = own < FIRST_BACKGROUND and sizes[unsigned(own)] == 1
@@ -54,7 +55,7 @@ def allocate(model: Scorer, partition: Partition, log_new_cluster: np.ndarray, r
         for kind in range(kinds):
             best_outside = max(best_outside, backgrounds.log_likelihoods[item, kind])
 
-        # Most items stay, so that takes the lowest values of u, and a bound often spares the exact weights.
+        # The item stays if u is below its own cluster's probability. A bound often shows that it is.
         u = rng.random()
         if own < FIRST_BACKGROUND and not alone:
             log_outside = best_outside + log_most_outside

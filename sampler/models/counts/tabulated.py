@@ -13,8 +13,7 @@ from numpy.random import Generator
 
 from sampler.models.backgrounds import FIRST_BACKGROUND
 from sampler.models.counts.tables import Grid, Tables
-from sampler.models.likelihood import Unscreened
-from sampler.models.statistics import SPARE_ROWS, FullyConjugate, clear_row
+from sampler.models.statistics import SPARE_ROWS, FullyConjugate, Unscreened, clear_row
 from sampler.numerics.compiled import inline, kernel, signed, unsigned, with_methods
 from sampler.numerics.lanes import (
     WIDTH,
@@ -35,6 +34,8 @@ from sampler.numerics.special import exp
 
 KEPT_COLUMNS = 64
 """Reading a column of the table misses the processor's cache at every row, so recent ones are kept."""
+FETCHED_AHEAD, POINTS_A_CACHE_LINE = 128, 16
+"""Split-merge adds an item's rows soon after it finds its odds, so their starts are fetched meanwhile."""
 BELOW_ROUNDING = 40.0
 """A weight that is this far below the largest, in the log, cannot change their sum in double precision."""
 
@@ -113,7 +114,7 @@ class Tabulated(_Arrays, FullyConjugate, Unscreened):
         for j in range(self.rows.shape[1]):
             entry = self.rows[item, j]
             result += table[entry, self.estimates[0, j]] - table[entry, self.estimates[1, j]]
-            for point in range(0, min(table.shape[1], 128), 2 * WIDTH):  # `add` reads the row next.
+            for point in range(0, min(table.shape[1], FETCHED_AHEAD), POINTS_A_CACHE_LINE):
                 prefetch(table, (entry, point))
         return result
 

@@ -30,8 +30,7 @@ from sampler.models.gaussian.wishart import (
     draw_covariance,
     product_column,
 )
-from sampler.models.likelihood import Unscreened
-from sampler.models.statistics import recount
+from sampler.models.statistics import Unscreened, recount
 from sampler.numerics.compiled import inline, kernel, signed, with_methods
 from sampler.numerics.lanes import WIDTH, Lanes, aligned, broadcast, load, maximum, store
 from sampler.numerics.matrices import cholesky, solve, solve_lower

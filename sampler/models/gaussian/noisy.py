@@ -20,7 +20,7 @@ from sampler.models.gaussian.hyperprior import (
     learn_hyperparameters,
 )
 from sampler.models.gaussian.normal import MAX_RHO2, Normal, draw_latent_points
-from sampler.models.likelihood import Unscreened
+from sampler.models.statistics import Unscreened
 from sampler.numerics.compiled import inline, kernel, signed, unsigned, with_methods
 from sampler.numerics.lanes import (
     WIDTH,

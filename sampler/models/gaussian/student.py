@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from sampler.models.gaussian.hyperprior import ALPHA0, BETA0, KAPPA0
 from sampler.models.gaussian.normal import Normal, constant, posterior
-from sampler.models.likelihood import Unscreened
 from sampler.models.statistics import (
+    Unscreened,
     clear_row,
 )
 from sampler.numerics.compiled import kernel, with_methods
