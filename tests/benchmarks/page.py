@@ -40,6 +40,9 @@ class Unconnected(FrameLoop):
 
     diagnosed = True
 
+    def _schedule_next_frame(self, _):
+        """Every step is drawn, since there is no browser to leave time for."""
+
     def _diagnose(self, snapshot):
         """As for a running page, though this one is stepped."""
         compute = partial(diagnose, snapshot) if self.diagnosed else lambda: None
