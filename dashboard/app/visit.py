@@ -1,9 +1,7 @@
 """The beginning and end of one visit to the page: what it opens with, and what is kept when it ends."""
 
-import threading
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import panel as pn
@@ -13,13 +11,9 @@ from dashboard.app import address, keeping
 from dashboard.app.session import Session, Source
 from dashboard.components.widgets import Connection
 from dashboard.sidebar.files import FilesInHand
-from sampler.data import Counts
 from sampler.errors import InputError
-from sampler.selection import select
-from sampler.settings import Settings
 
 BEAT_MS = 1000
-DEFAULT_EXAMPLE = "tumour"
 GONE = (
     "The server no longer has this tab's run: it was restarted, or the run was let go. This is a fresh one."
 )
@@ -54,23 +48,10 @@ def attend(
         work = page.work()
         connection.param.update(beats=connection.beats + 1, too_large=bool(work and not work.can_wait))
 
-    if "example" not in arguments:
-        warm_up(DEFAULT_EXAMPLE if given is None or isinstance(given.data, Counts) else "traits")
     document.add_periodic_callback(beat, BEAT_MS)
     # A bare GET builds the page too, so sampling waits until a browser has loaded it.
     pn.state.onload(start)
     pn.state.on_session_destroyed(lambda _: KEEPER.leave(page))
-
-
-@cache
-def warm_up(example: str) -> None:
-    """Choose the example's model while the browser loads its scripts. That compiles or loads the sampler."""
-
-    def choose() -> None:
-        with suppress(RuntimeError):  # If Python is exiting, the pilots cannot start their threads.
-            select(Source.simulate(example).data, Settings())
-
-    threading.Thread(target=choose, name="dpscope-warm-up", daemon=True).start()
 
 
 async def open_address(session: Session, arguments: Mapping[str, list[bytes]], given: Source | None) -> None:
@@ -78,7 +59,7 @@ async def open_address(session: Session, arguments: Mapping[str, list[bytes]], g
 
     def source(link: address.Link) -> Source:
         if link.example or given is None:
-            return Source.simulate(link.example or DEFAULT_EXAMPLE, **link.options)
+            return Source.simulate(link.example or "tumour", **link.options)
         return given
 
     try:
