@@ -43,6 +43,9 @@ class Unconnected(FrameLoop):
     def _schedule_next_frame(self, _):
         """Every step is drawn, since there is no browser to leave time for."""
 
+    def _clusters_in_results(self, snapshot):
+        """A running page makes no point estimate."""
+
     def _diagnose(self, snapshot):
         """As for a running page, though this one is stepped."""
         compute = partial(diagnose, snapshot) if self.diagnosed else lambda: None
@@ -78,6 +81,7 @@ async def frame_cost(items, diagnosed):
     live, document, events = LiveTab(session), Document(), []
     document.add_root(pn.Column(status, live).get_root(document))
     document.on_change(lambda event: events.append(event))
+    live.follow = lambda snapshot: None  # This too would make the point estimate, between steps.
     frames = Unconnected(session, status, live, [])
     frames.start(document)
     frames.diagnosed = diagnosed
