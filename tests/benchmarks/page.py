@@ -9,7 +9,7 @@ import numpy as np
 import panel as pn
 from bokeh.document import Document
 from bokeh.protocol import Protocol
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import sampler
 from dashboard.app.background import DrawsKey
@@ -25,8 +25,6 @@ from tests.browser.conftest import Dashboard, chromium, served
 
 FRAMES = 30
 SECONDS = 10
-DRAWN = """window.Bokeh?.documents[0]?.get_model_by_name("hypercube")
-    ?.renderers.some(r => r.data_source?.get_length())"""
 
 
 class Unconnected(FrameLoop):
@@ -65,7 +63,7 @@ def main():
         began = time.perf_counter()
         with served(DPSCOPE, "--no-browser") as (_, address):
             dashboard.page.goto(address)
-            dashboard.page.wait_for_function(DRAWN)
+            expect(dashboard.field("state")).to_have_text("Running")  # Points alone are drawn before this.
             dashboard.page.evaluate("new Promise(requestAnimationFrame)")
             first = time.perf_counter() - began
             times, iterations = watch(dashboard)
