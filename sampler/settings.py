@@ -288,13 +288,10 @@ class Settings(param.Parameterized):
         if model == "binomial" and not counts:
             raise InputError("The binomial model needs read counts. Use model 'gaussian' for measurements.")
         shape, rate = ALPHA_PRIORS[model]
+        default_loss = "pear" if self.algorithm == "published" else "credible"
         copy = self.replace(
             **{name: getattr(self, name) or value for name, value in GAUSSIAN_PRIOR.items()},
-            loss=self.loss
-            if self.loss != "auto"
-            else "pear"
-            if self.algorithm == "published"
-            else "credible",
+            loss=default_loss if self.loss == "auto" else self.loss,
             model=model,
             alpha_shape=self.alpha_shape or shape,
             alpha_rate=self.alpha_rate or rate,
@@ -327,20 +324,3 @@ def _allowed(parameter: Any) -> str:
     words = "".join(f"{word!r} or " for word in getattr(parameter, "objects", ()))
     low, high = (f"{bound:,f}".rstrip("0").rstrip(".") for bound in parameter.bounds)
     return f"{words}{kind} from {low} to {high}"
-
-
-def from_text(name: str, text: str) -> Any:
-    """A setting's value as it is typed. What cannot be one is returned as it is, for `replace` to refuse."""
-    parameter = Settings.param.objects(instance=False).get(name)
-    if isinstance(parameter, param.Boolean):
-        return {"true": True, "false": False}.get(text.lower(), text)
-    try:
-        number = float(text)
-    except ValueError:
-        return text
-    return int(number) if isinstance(parameter, param.Integer) and number.is_integer() else number
-
-
-def option_name(name: str) -> str:
-    """How the command line spells a setting or a keyword of `read`: max_clusters is --max-clusters."""
-    return "--" + name.replace("_", "-")

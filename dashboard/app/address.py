@@ -6,8 +6,9 @@ from urllib.parse import urlencode
 
 from dashboard.app.session import OPTIONS, Source
 from sampler.errors import InputError
-from sampler.settings import Settings, from_text
+from sampler.settings import Settings
 from sampler.simulate import example_named
+from sampler.spelling import from_text
 
 NOT_OURS = ("theme", "bokeh-session-id")
 

@@ -6,7 +6,8 @@ from typing import Any
 from dashboard.app.session import Source
 from dashboard.export.buttons import file_name
 from sampler.formats.results import SAVED_RUN
-from sampler.settings import Settings, option_name
+from sampler.settings import Settings
+from sampler.spelling import option_name
 
 FRESH = "A fresh run with the current settings. It does not replay changes that you made while sampling."
 

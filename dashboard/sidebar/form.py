@@ -13,7 +13,8 @@ from dashboard.components.theme import heading, markup, text
 from dashboard.components.widgets import SliderBox
 from sampler import Counts
 from sampler.models.model import Quantity
-from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_PRIOR, NumberOrWord, Settings, from_text
+from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_PRIOR, NumberOrWord, Settings
+from sampler.spelling import from_text
 from sampler.tuning.values import settings_in_use
 
 PROMINENT = ("alpha_shape", "alpha_rate", "kappa0", "alpha0", "beta0_scale", "max_clusters", "iterations")

@@ -6,7 +6,7 @@ import click
 
 from sampler.cli.options import Command
 from sampler.formats.text.choices import SEXES
-from sampler.settings import option_name
+from sampler.spelling import option_name
 
 FILE = {"type": click.Path(), "metavar": "FILE"}
 NAME = {"metavar": "NAME"}

@@ -8,7 +8,8 @@ import click
 import param
 
 from sampler.errors import InputError
-from sampler.settings import NumberOrWord, Settings, from_text, option_name
+from sampler.settings import NumberOrWord, Settings
+from sampler.spelling import from_text, option_name
 
 Command = Callable[..., None]
 

@@ -8,7 +8,8 @@ import param
 from sampler.errors import InputError
 from sampler.models.counts.model import CountsModel
 from sampler.models.model import Model
-from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings, from_text
+from sampler.settings import BINOMIAL_ONLY, GAUSSIAN_ONLY, NumberOrWord, Settings
+from sampler.spelling import from_text
 
 STEPS = 7
 PRECISIONS = [50, 200, 1000]

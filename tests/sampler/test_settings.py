@@ -8,7 +8,7 @@ import param
 import pytest
 
 from sampler import Counts, InputError, Measurements, Settings
-from sampler.settings import option_name
+from sampler.spelling import option_name
 
 PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
 COUNTS, MEASUREMENTS = Counts([1, 2], [9, 9]), Measurements([1, 2], [1, 1])

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 import sampler
 from sampler import Settings, simulate
 from sampler.cli.main import main
-from sampler.settings import option_name
+from sampler.spelling import option_name
 
 FIT = ("fit", "alt.csv", "--depth", "depth.csv", "-o", "out")
 
