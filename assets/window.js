@@ -1,4 +1,4 @@
-// What only the window can do: keep the address current, enlarge the type, and save a card as an image.
+// What only the window can do: keep the address current, enlarge the type, and save files and images.
 export function render({model}) {
   model.on(["query", "dark"], () => {
     const query = new URLSearchParams(model.query ?? location.search)
@@ -11,11 +11,13 @@ export function render({model}) {
     document.documentElement.style.setProperty("--type", model.type_scale)
     document.documentElement.style.setProperty("--captions", model.type_scale > 1 ? "none" : "block")
   })
+  model.on("msg:custom", ({name, content}) => saveFile(name, new Blob([content], {type: "application/octet-stream"})))
   markServerModelsAsKnown(Bokeh.documents[0])
   refitPlots()
+  ignoreLongPresses()
   document.addEventListener("click", (event) => {
     const button = event.composedPath().find((node) => node.dataset?.saves)
-    if (button) save(button, button.dataset.keyed ? model.key : [])
+    if (button) saveImage(button, button.dataset.keyed ? model.key : [])
   })
 }
 
@@ -42,8 +44,20 @@ function refitPlots() {
   }
 }
 
+// BokehJS takes a button that is held for 300 ms as a long press, and then ignores the drag or the click that
+// follows. No plot here has a use for long presses, so they are made to take a day.
+function ignoreLongPresses() {
+  Bokeh.require("core/ui_gestures").UIGestures.press_threshold = 24 * 60 * 60 * 1000
+}
+
+function saveFile(name, blob) {
+  const href = URL.createObjectURL(blob)
+  Object.assign(document.createElement("a"), {href, download: name}).click()
+  setTimeout(() => URL.revokeObjectURL(href), 60_000)  // The browser reads the file some time after the click.
+}
+
 // Plots are transparent, so they go on the theme's own background, under their title and above the labels' key.
-function save(button, key) {
+function saveImage(button, key) {
   const [MARGIN, LINE] = [12, 22]
   const views = button.dataset.saves.split(" ")
     .map((name) => Bokeh.documents[0].get_model_by_name(name))
@@ -72,6 +86,5 @@ function save(button, key) {
     write(symbol, 0, height + LINE * (i + 1), colour, "normal")
     write(label, LINE, height + LINE * (i + 1), look.color, "normal")
   })
-  const download = `dpscope-${views[0].model.name}.png`
-  Object.assign(document.createElement("a"), {href: canvas.toDataURL(), download}).click()
+  canvas.toBlob((blob) => saveFile(`dpscope-${views[0].model.name}.png`, blob))
 }

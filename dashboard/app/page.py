@@ -59,6 +59,7 @@ def page(given: Source | None = None, settings: Settings | None = None) -> pmui.
             window.query = address.query(session.source, to_repeat(session.run.snapshot()))
 
     session.param.watch(keep_address, ["source", "settings", "status"])
+    session.param.watch(lambda asked: window.save_file(*asked.new), "download", onlychanged=False)
     FrameLoop(session, status, live, list(others.values())).start(document)
     attend(document, connection, session, files, given)
 

@@ -92,6 +92,7 @@ class Session(param.Parameterized):
     likelihood = param.Dict(doc="The model's description, which may be chosen after the run starts.")
     as_vaf = param.Boolean(doc="Plot VAFs where the clusters' positions are cell fractions.")
     problem = param.String(doc="Why the last request was refused.")
+    download = param.Parameter(doc="The name and the bytes of the file that the user last asked for.")
     loading = param.Boolean(doc="Other data are being read, to take the place of these.")
 
     def __init__(self, defaults: Settings) -> None:

@@ -3,7 +3,6 @@
 An upgrade may remove any of them without notice, so tests/dashboard/test_private_hooks.py exercises each.
 """
 
-import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -26,23 +25,6 @@ def changing_menu(**options: Any) -> pmui.Select:
 
     menu._process_property_change = receive_current  # type: ignore[method-assign, assignment]
     return menu
-
-
-def repeatable_download(**options: Any) -> pmui.FileDownload:
-    """A button that can save the same file twice.
-
-    The browser saves a file when its data URL changes, so each one is given a serial number.
-    """
-    button, serial_numbers = pmui.FileDownload(**options), itertools.count()
-    send = button._process_param_change
-
-    def send_numbered(changes: dict[str, Any]) -> dict[str, Any]:
-        if url := changes.get("data"):
-            changes = changes | {"data": url.replace(";", f";number={next(serial_numbers)};", 1)}
-        return send(changes)
-
-    button._process_param_change = send_numbered  # type: ignore[method-assign]
-    return button
 
 
 def prompt_text_input(**options: Any) -> pmui.TextInput:

@@ -51,7 +51,7 @@ class Connection(JSComponent):
 
 
 class BrowserWindow(JSComponent):
-    """An invisible component that updates the address, scales the type, and saves cards as images."""
+    """An invisible component that updates the address, scales the type, and saves files and images."""
 
     query = param.String(default=None)
     dark = param.Boolean(doc="The theme, which the address names too.")
@@ -59,3 +59,7 @@ class BrowserWindow(JSComponent):
     key = param.List(doc="The labels' key, to go under a saved plot of items.")
 
     _esm = (ASSETS / "window.js").read_text(encoding="utf-8")
+
+    def save_file(self, name: str, content: bytes) -> None:
+        """The two go in one message. Panel's own download button sends them apart, and in either order."""
+        self._send_msg({"name": name, "content": content})

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import panel as pn
 
+from dashboard.app.download import download_button
 from dashboard.app.session import Session, Source
 from dashboard.components.theme import WRAPS, markup, text
 from dashboard.export import scripts
-from dashboard.export.buttons import download_button
 from sampler.formats import results, saved
 from sampler.formats.write import exports, rounding
 from sampler.formats.write.tsv import to_tsv

@@ -3,8 +3,8 @@
 import shlex
 from typing import Any
 
+from dashboard.app.download import file_name
 from dashboard.app.session import Source
-from dashboard.export.buttons import file_name
 from sampler.formats.results import SAVED_RUN
 from sampler.settings import Settings
 from sampler.spelling import option_name

@@ -8,8 +8,8 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.app.background import Background
+from dashboard.app.download import download_button
 from dashboard.app.session import Session, Source
-from dashboard.components.file_button import file_button
 from dashboard.components.file_drop import FileDrop
 from dashboard.components.theme import Card, markup, text
 from dashboard.plots.mean_sd import mean_sd
@@ -89,7 +89,9 @@ class SignatureDialog:
         self._notes = text(margin=8, styles={"max-height": "150px", "overflow-y": "auto"})
         small = {"size": "small", "margin": 4}
         downloads = [
-            file_button(name, partial(str, name), partial(self._file, name), variant="outlined")
+            download_button(
+                session, name, name, partial(self._file, name), with_patient=False, variant="outlined"
+            )
             for name in FILE_NAMES
         ]
         cluster = pmui.Button(label="Cluster the samples", on_click=self._cluster, **small)

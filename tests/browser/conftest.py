@@ -118,8 +118,10 @@ class Dashboard:
         return left + box["x"] + across * box["width"], top + box["y"] + down * box["height"]
 
     def drag(self, name, start, end):
+        """The hand rests before it moves, for longer than the 300 ms that BokehJS takes for a long press."""
         self.page.mouse.move(*self.point(name, *start))
         self.page.mouse.down()
+        self.page.wait_for_timeout(350)
         self.page.mouse.move(*self.point(name, *end), steps=4)
         self.page.mouse.up()
 

@@ -37,14 +37,9 @@ def test_a_patient_from_the_plots_to_the_downloads(visit, url):
     def open_tab(name):
         page.get_by_role("tab", name=name).click()  # This fails if anything covers the tab.
 
-    def selects():
-        """The plots take several passes to fit the new window, and a drag during those can miss."""
-        dashboard.drag("hypercube", (0.95, 0.6), (0.3, 0.25))
-        page.wait_for_timeout(1000)
-        return page.get_by_role("button", name="selected").is_visible()
-
     dashboard.eventually(lambda: trace_has_room(dashboard, 100) and not trace_has_room(dashboard, 200))
-    dashboard.eventually(selects)
+    dashboard.drag("hypercube", (0.95, 0.6), (0.3, 0.25))
+    expect(page.get_by_role("button", name="selected")).to_be_visible()
     open_tab("Learn")
     words, start = (
         page.get_by_text("A Dirichlet process shares"),

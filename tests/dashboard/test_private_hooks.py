@@ -1,6 +1,5 @@
 """Each test fails if an upgrade removes a private hook, or changes what it does."""
 
-import io
 import logging
 import runpy
 import warnings
@@ -22,16 +21,6 @@ def test_a_late_report_of_an_option_that_has_gone_is_ignored():
     assert menu.value == 1
     menu._process_events({"value": "second"})
     assert menu.value == 2
-
-
-def test_the_same_file_reaches_the_browser_as_new_data():
-    button = private_hooks.repeatable_download(callback=lambda: io.BytesIO(b"same"), filename="a.tsv")
-    model, sent = button.get_root(Document()), []
-    for _ in range(2):
-        button.data = None
-        button._transfer()
-        sent.append(model.data.data)
-    assert sent[0] != sent[1] and all(url.endswith(";base64,c2FtZQ==") for url in sent)
 
 
 def test_typing_reaches_the_server_without_the_usual_delay(monkeypatch):

@@ -1,16 +1,16 @@
 """The Groups tab: labels that are known for the items, set against the clusters."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.app.background import Background, DrawsKey
+from dashboard.app.download import download_button
 from dashboard.app.session import Session
 from dashboard.components.theme import WRAPPED, Card, markup, read_only_table, text, width_for
-from dashboard.export.buttons import download_button
 from dashboard.plots.scene import Scene
 from dashboard.plots.shares import MOST_GROUPS, Shares
 from sampler.errors import InputError
@@ -64,7 +64,8 @@ class GroupsTab(pn.viewable.Viewer):
         return self._page
 
     def _build(self) -> None:
-        label, small = "Load labels", {"size": "small", "margin": (6, 4), "align": "center"}
+        label = "Load labels"
+        small: dict[str, Any] = {"size": "small", "margin": (6, 4), "align": "center"}
         self._input = pmui.FileInput(
             label=label, uploaded_label=label, variant="outlined", width=150, css_classes=["labels"], **small
         )

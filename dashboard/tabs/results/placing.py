@@ -9,9 +9,9 @@ import panel_material_ui as pmui
 from bokeh.models.widgets.tables import NumberFormatter
 
 from dashboard.app.background import Background
+from dashboard.app.download import download_button
 from dashboard.app.session import Session
 from dashboard.components.theme import Card, at_least_high, markup, read_only_table, text
-from dashboard.export.buttons import download_button
 from sampler.errors import InputError
 from sampler.formats import reading
 from sampler.formats.assemble.files import gather

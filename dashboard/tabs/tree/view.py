@@ -10,9 +10,9 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.app.background import Background
+from dashboard.app.download import download_button
 from dashboard.app.session import Session
 from dashboard.components.theme import Card, at_least_high, at_most_wide, text
-from dashboard.export.buttons import download_button
 from dashboard.figures.catalogue import FIGURES
 from dashboard.figures.pen import PAGE
 from dashboard.figures.subject import Subject

@@ -9,10 +9,10 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.app.background import Background
+from dashboard.app.download import download_button
 from dashboard.app.session import Session
 from dashboard.components.labels import with_labels
 from dashboard.components.theme import Card, at_least_high
-from dashboard.export.buttons import download_button
 from dashboard.plots.scene import Scene
 from dashboard.tabs.tune.axes import GridForm
 from dashboard.tabs.tune.map import SensitivityMap
@@ -205,7 +205,7 @@ class SensitivityView(View):
             name: value for name, value in self._changes(combination, snapshot).items() if value != now[name]
         }
 
-    def _download(self, name: str) -> pmui.FileDownload:
+    def _download(self, name: str) -> pmui.Button:
         def content() -> str:
             assert self._shown is not None, "the buttons are hidden until there is a map"
             return to_tsv(self._shown.tables[name])
